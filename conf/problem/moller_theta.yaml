@@ -1,0 +1,3 @@
+defaults: [moller_stu, _self_]
+inputs: [E, theta]
+paper_nodes: null

@@ -1,0 +1,3 @@
+defaults: [mupp_stu, _self_]
+inputs: [E, theta]
+paper_nodes: null

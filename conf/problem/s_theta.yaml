@@ -1,0 +1,2 @@
+defaults: [s_cos, _self_]
+inputs: [E, theta]

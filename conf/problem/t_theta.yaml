@@ -1,0 +1,2 @@
+defaults: [t_cos, _self_]
+inputs: [E, theta]

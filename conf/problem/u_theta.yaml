@@ -1,0 +1,2 @@
+defaults: [u_cos, _self_]
+inputs: [E, theta]

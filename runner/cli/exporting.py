@@ -1,0 +1,22 @@
+"""The `export` command."""
+
+import csv
+
+import numpy as np
+
+from runner.config import job_for, quoted
+
+
+def export_command(problem: str, out: str, overrides: list[str]) -> None:
+    job = job_for([f"problem={quoted(problem)}", *overrides])
+    points, target = job.dataset().train, job.problem.definition.target
+    header = [
+        f"{name} [{unit}]" if (unit := job.problem.unit(name)) else name
+        for name in job.problem.inputs
+    ]
+    header.append(target.name if target.unit is None else f"{target.name} [{target.unit or 1}]")
+    with open(out, "w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(header)
+        writer.writerows(np.column_stack([points.X, points.y]).tolist())
+    print(f"wrote {len(points)} points to {out}")

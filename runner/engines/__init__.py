@@ -1,0 +1,1 @@
+"""Engines' environments, and the lifetime of their worker processes."""

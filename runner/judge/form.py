@@ -1,0 +1,87 @@
+"""Same form: with its constants refitted, the formula is identical to the truth."""
+
+from itertools import islice
+
+import numpy as np
+
+from runner.expressions import Array, Expr, Program, number, precise
+from runner.expressions.constants import Target, gather, refinements, refit, without_negligible
+from runner.judge.closeness import deviation_at
+from runner.judge.domain import Law
+
+_IDENTICAL = 1e-40
+# A constant that moves by more than this factor is on its way to 0 or to infinity.
+_DRIFT = 1e6
+_STEPS = 150
+_SATURATING = {"tanh": 20, "erf": 5, "exp": 20}
+
+
+def same_form_when_close(formula: Expr, law: Law, tolerance: float) -> bool:
+    """Tried first without the negligible terms, then with them: the law may have small terms."""
+    whole = gather(number(1) * formula)
+    pruned = _without_negligible(whole, law, tolerance)
+    return _identical(pruned, law) or (pruned != whole and _identical(whole, law))
+
+
+def same_form_when_far(formula: Expr, law: Law, tolerance: float) -> bool:
+    """A term that is not negligible may change its constants, but may not vanish."""
+    pruned = _without_negligible(gather(number(1) * formula), law, tolerance)
+    fitted, error = refit(pruned, law.target(law.domain.spread(_enough(Program(pruned)))))
+    if error > 1e-7 or _without_negligible(fitted, law, 1e-6).size < pruned.size:
+        return False
+    return _identical(fitted, law)
+
+
+def _without_negligible(formula: Expr, law: Law, tolerance: float) -> Expr:
+    target = law.target(law.domain.probes[::16])
+    return gather(number(1) * without_negligible(formula, target.columns, tolerance * target.scale))
+
+
+def _enough(program: Program) -> int:
+    """More points than the constants could interpolate."""
+    return 8 * (len(program.constants) // 8 + 2)
+
+
+def _identical(formula: Expr, law: Law) -> bool:
+    program = Program(formula)
+    target: Target = law.precise_spread(_enough(program))
+    goal = None
+    for constants, error in islice(
+        refinements(program, precise(program.constants), target), _STEPS
+    ):
+        # A limit that starts far along would reach any fixed goal before its constants drift.
+        goal = goal or np.clip(1e-25 * error, _IDENTICAL**2, _IDENTICAL)
+        moved = np.abs(constants.astype(float) / program.constants)
+        if np.any(moved > _DRIFT):
+            return False
+        if np.any(vanished := moved < 1 / _DRIFT):
+            rest = gather(program.with_constants(np.where(vanished, 0, constants)))
+            return rest.size < formula.size and _identical(rest, law)
+        if error < goal:
+            return not _saturated(program, constants, target) and _everywhere(
+                program, constants, law
+            )
+    return False
+
+
+def _everywhere(program: Program, constants: Array, law: Law) -> bool:
+    """A formula in pieces can be identical on the few fitted points and not on the rest."""
+    tolerance = 1e-10
+    worst = deviation_at(program, law, law.domain.probes, law.on_probes, tolerance, constants)
+    return worst.size <= tolerance
+
+
+def _saturated(program: Program, constants: Array, target: Target) -> bool:
+    """Whether a part such as tanh(100*E) only stands in for its limit, beyond any precision."""
+    steps = [index for index, (node, _) in enumerate(program.steps) if node.op in _SATURATING]
+    if not steps:
+        return False
+    values = program.trace(target.columns, constants)
+    weights = np.abs(program.sensitivities(values, steps) / target.scale)
+    for index, weight in zip(steps, weights, strict=True):
+        node, [operand] = program.steps[index]
+        negligible = node.op != "exp" or np.max(weight * values[index]) < 1e-20
+        far = np.min(np.abs(values[operand])) > _SATURATING[node.op]
+        if far and negligible and np.max(weight) > 1e-30 and node.names:
+            return True
+    return False

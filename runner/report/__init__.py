@@ -1,0 +1,1 @@
+"""Tables, figures and the page, all from one tidy table of runs."""

@@ -1,0 +1,47 @@
+"""Short names that tell runs' settings apart."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+_NAMED_GROUPS = ("backend", "protocol", "sampling")
+
+
+def setting_labels(rows: Iterable[Mapping[str, Any]]) -> dict[str, str]:
+    """For each `setting`: its backend, and the options in which it differs from the others."""
+    settings = {row["setting"]: row for row in rows}
+    labels = {}
+    for setting, row in settings.items():
+        words = [row["backend"]]
+        for key in ("protocol", "sampling", "noise", "budget", "data.holdout"):
+            if (
+                key in row
+                and len({str(other[key]) for other in settings.values() if key in other}) > 1
+            ):
+                words.append(f"{key}={_short(row[key])}")
+        for group in _NAMED_GROUPS:
+            # A protocol's preset changes the backend's options, and is named already.
+            same = (group, "protocol") if group == "backend" else (group,)
+            peers = [
+                other for other in settings.values() if all(other[key] == row[key] for key in same)
+            ]
+            words += [
+                f"{key}={_short(value)}"
+                for key, value in sorted(row.items())
+                if key.startswith(f"{group}.") and _stands_out(key, value, peers)
+            ]
+        labels[setting] = " ".join(words)
+    repeats = Counter(labels.values())
+    return {
+        key: label if repeats[label] == 1 else f"{label} #{key[:6]}"
+        for key, label in labels.items()
+    }
+
+
+def _stands_out(key: str, value: object, peers: list[Mapping[str, Any]]) -> bool:
+    """A step that is on goes without saying."""
+    return str(value) != "True" and any(str(peer.get(key)) != str(value) for peer in peers)
+
+
+def _short(value: object) -> str:
+    return str(value).replace("'", "").replace(", ", ",").removesuffix(".0")
