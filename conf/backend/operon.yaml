@@ -13,6 +13,8 @@ presets:
 # Two objectives give a Pareto front; with no iterations constants would never be optimised.
 objectives: [r2, length]
 optimizer_iterations: 5
+# Operon's default criterion assumes errors of 1, and so picks a straight line for small targets.
+model_selection_criterion: bayesian_information_criterion
 
 # The other options of pyoperon's SymbolicRegressor. An empty one keeps Operon's default.
 allowed_symbols:
@@ -51,7 +53,6 @@ brood_size:
 tournament_size:
 irregularity_bias:
 epsilon:
-model_selection_criterion:
 add_model_scale_term:
 add_model_intercept_term:
 uncertainty:

@@ -125,12 +125,9 @@ class Contest:
         if plain.error <= self._rounding:
             return plain
         loose = self._refitted(gather(plain.framed.rebuild(_with_coefficients)), frame)
-        return (
-            loose
-            if loose.cost - _NODE_COST * (_complexity(loose.framed) - _complexity(plain.framed)) / 2
-            < plain.cost
-            else plain
-        )
+        # The new coefficients are charged half, since `_simplified` removes the idle ones.
+        added = _complexity(loose.framed) - _complexity(plain.framed)
+        return loose if loose.cost - _NODE_COST * added / 2 < plain.cost else plain
 
     def _simplified(self, entry: Entry, out_of_time: Callable[[], bool]) -> Entry:
         """Remove one part after another, for as long as that lowers the cost."""
