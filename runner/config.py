@@ -65,12 +65,10 @@ class Command:
         version.setbase("1.3")
         setup_globals()
         search_path = create_config_search_path(f"file://{folders.CONF}")
-        for folder in filter(None, (folders.STUDIES, config_dir)):
-            if not Path(folder).is_dir():
+        for folder in [folders.STUDIES, *([Path(config_dir)] if config_dir else [])]:
+            if not folder.is_dir():
                 raise InputError(f"there is no folder {folder}")
-            search_path.prepend(
-                "main", f"file://{Path(folder).absolute()}", SearchPathQuery("schema")
-            )
+            search_path.prepend("main", f"file://{folder.absolute()}", SearchPathQuery("schema"))
         self._loader = ConfigLoaderImpl(search_path)
         self._parser = OverridesParser.create(self._loader)
         self._name = config_name.removesuffix(".yaml")
@@ -144,7 +142,7 @@ class Command:
                 raise unknown("option", key[1], {*GROUPS, *_keys(known)}) from None
 
     def _understood(self, text: str) -> str:
-        """The override as Hydra needs it: formulas and paths quoted, the user's files registered."""
+        """The override as Hydra needs it: formulas and paths quoted, users' files registered."""
         key, equals, value = text.partition("=")
         if not equals and not text.startswith("~"):
             raise InputError(f"{text!r} is no command, nor of the form name=value; see --help")

@@ -20,7 +20,7 @@ def options_in(group: str) -> list[str]:
 
 
 def read_config(group: str, source: str | Path) -> dict[str, Any]:
-    """A file, or a group's option by name, merged over its `defaults` as Hydra would, only sooner."""
+    """A file or a group's option, merged over its `defaults` as Hydra would, only sooner."""
     path = source if isinstance(source, Path) else CONF / group / f"{source}.yaml"
     if isinstance(source, str) and not path.exists():
         raise unknown(group, source, options_in(group))

@@ -16,7 +16,7 @@ from msgspec import Meta, Struct
 from adapters.contract import dumps
 from runner.engines.backend import Backend, build_backend
 from runner.errors import InputError, unknown
-from runner.files import convert, options_in
+from runner.files import convert
 from runner.problems.catalogue import build_problem
 from runner.problems.measurements import Measurements, measurements
 from runner.problems.problem import Problem
@@ -111,12 +111,9 @@ def build_job(
     config: Mapping[str, Any], chosen: Mapping[str, str], sheet: Sheet | None = None
 ) -> Job:
     """`chosen` names the file picked in each group; `sheet` is data given from Python."""
-    if strangers := set(config) - {
-        *GROUPS,
-        *Settings.__struct_fields__,
-        *Reading.__struct_fields__,
-    }:
-        raise unknown("option", min(strangers), set(config) - strangers)
+    known = {*GROUPS, *Settings.__struct_fields__, *Reading.__struct_fields__}
+    if strangers := set(config) - known:
+        raise unknown("option", min(strangers), known)
     settings = convert(config, Settings, "option")
     reading = convert(config, Reading, "option")
     names = dict(chosen)
@@ -131,17 +128,13 @@ def build_job(
         )
         problem, names["sampling"] = source.problem, "measured"
     elif "problem" in config:
-        if stray := [
-            key for key in Reading.__struct_fields__ if key != "holdout" and config[key] is not None
-        ]:
-            raise InputError(f"{stray[0]}= goes with data=, not with problem=")
-        problem, source = _generated(
-            names["problem"], json.dumps([config["problem"], config["sampling"]])
-        )
+        for key in Reading.__struct_fields__:
+            if key != "holdout" and config[key] is not None:
+                raise InputError(f"{key}= goes with data=, not with problem=")
+        fields = json.dumps([config["problem"], config["sampling"]])
+        problem, source = _generated(names["problem"], fields)
     else:
-        raise InputError(
-            f"give problem=NAME or data=FILE; `python -m runner list` shows the {len(options_in('problem'))} problems"
-        )
+        raise InputError("give problem=NAME or data=FILE; `python -m runner list` shows the names")
     return Job(
         settings, {**names, "problem": problem.name}, config, backend, protocol, problem, source
     )

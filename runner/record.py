@@ -1,4 +1,4 @@
-"""All that is stored of a fit, enough to judge it again without the engine or the problem's file."""
+"""All that is stored of a fit, enough to judge it again without engine or problem file."""
 
 from __future__ import annotations
 

@@ -45,41 +45,21 @@ class Result:
     def lines(self) -> list[tuple[str, str]]:
         """A short account, as labels and texts."""
         problem, fit, tags = self.record.problem, self.record.fit, self.scores.tags
-        lines = [("problem", f"{problem.name}: {problem.target}({', '.join(problem.inputs)})")]
-        lines += [
-            (label, tags[tag])
-            for label, tag in (("truth", "truth"), ("found", "tidy"))
-            if tag in tags
-        ]
-        if fit.expression is None:
-            lines.append(("status", f"{fit.status}: {fit.message}"))
-        else:
-            lines.append(
-                (
-                    "raw",
-                    fit.expression if len(fit.expression) < 400 else fit.expression[:396] + " ...",
-                )
-            )
-        if "verdict" in tags:
-            lines.append(
-                (
-                    "verdict",
-                    f"{tags['verdict']} ({'Y' if self.recovered else 'N'}): {tags['reason']}",
-                )
-            )
-        if "dimensions" in tags:
-            lines.append(("dimensions", tags["dimensions"]))
-        if self.metrics.get("front_recovered") and not self.recovered:
-            lines.append(("front", "another member of the Pareto front is exact"))
-        lines += [
-            (part, text) for part in vars(self.record.dataset) if (text := self._errors(part))
-        ]
-        lines.append(
-            (
-                "time",
-                f"{fit.seconds:.1f} s of fitting, after {fit.startup_seconds:.1f} s of start-up",
-            )
-        )
+        mark, raw = "Y" if self.recovered else "N", fit.expression or ""
+        missed = self.metrics.get("front_recovered") and not self.recovered
+        texts = {
+            "problem": f"{problem.name}: {problem.target}({', '.join(problem.inputs)})",
+            "truth": tags.get("truth"),
+            "found": tags.get("tidy"),
+            "raw": raw if len(raw) < 400 else f"{raw[:396]} ...",
+            "status": None if raw else f"{fit.status}: {fit.message}",
+            "verdict": tags.get("verdict") and f"{tags['verdict']} ({mark}): {tags['reason']}",
+            "dimensions": tags.get("dimensions"),
+            "front": "another member of the Pareto front is exact" if missed else None,
+            **{part: self._errors(part) for part in vars(self.record.dataset)},
+            "time": f"{fit.seconds:.1f} s of fitting, {fit.startup_seconds:.1f} s of start-up",
+        }
+        lines = [(label, text) for label, text in texts.items() if text]
         return lines + [("note", note) for note in fit.notes]
 
     def _errors(self, part: str) -> str:

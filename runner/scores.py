@@ -64,7 +64,8 @@ def score(record: Record) -> Scores:
 
 
 def _errors(record: Record, formula: Expr) -> dict[str, float]:
-    problem, found = record.problem, {}
+    problem = record.problem
+    found: dict[str, float] = {}
     for part, points in vars(record.dataset).items():
         columns = points.columns(problem.inputs)
         predicted = evaluate(formula, columns)
@@ -77,7 +78,7 @@ def _errors(record: Record, formula: Expr) -> dict[str, float]:
             chi2[f"truth_{part}_chi2_per_dof"] = chi2_per_dof(
                 evaluate(problem.truth, columns), points, 0
             )
-        found |= {name: value for name, value in chi2.items() if value is not None}
+        found.update((name, value) for name, value in chi2.items() if value is not None)
     return {"mse": found.get("test_mse", found["train_mse"]), **found}
 
 
@@ -88,7 +89,8 @@ def _member(record: Record, text: str, best: Verdict | None) -> dict[str, Any] |
     except InputError:
         return None
     predicted = evaluate(formula, train.columns(problem.inputs))
-    row = {"nodes": formula.size, "train_mse": errors(predicted, train)["mse"], "chosen": chosen}
+    mse = errors(predicted, train)["mse"]
+    row: dict[str, Any] = {"nodes": formula.size, "train_mse": mse, "chosen": chosen}
     if best:
         verdict = best if chosen else assess(problem, text, record.params["noise"], _FRONT_SECONDS)
         row["verdict"] = verdict.status

@@ -189,7 +189,8 @@ class Store:
         """Where the UI shows a run, or the table of runs."""
         server = self.name.rstrip("/") if self.name.startswith("http") else "http://127.0.0.1:5000"
         page = f"runs/{run_id}" if run_id else "runs"
-        return f"{server}/#/experiments/{self.experiment_id(experiment)}/{page}?workflowType=machine_learning"
+        place = f"experiments/{self.experiment_id(experiment)}/{page}"
+        return f"{server}/#/{place}?workflowType=machine_learning"
 
     @property
     def ui_command(self) -> str | None:

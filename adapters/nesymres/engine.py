@@ -40,7 +40,7 @@ def padded_names(request: Request) -> list[str]:
     """What the model's three variables stand for. An absent one is fitted as 1."""
     if len(request.names) > len(VARIABLES):
         raise Unsupported(
-            f"NeSymReS takes at most {len(VARIABLES)} inputs, and this problem has {len(request.names)}"
+            f"NeSymReS takes at most {len(VARIABLES)} inputs, not {len(request.names)}"
         )
     return request.names + ["1"] * (len(VARIABLES) - len(request.names))
 

@@ -37,7 +37,7 @@ def bits(values: Tensor) -> Tensor:
 
 
 def _split(rows: Tensor, heads: int) -> Tensor:
-    return rows.unflatten(-1, (heads, -1)).transpose(1, 2)
+    return torch.unflatten(rows, -1, (heads, -1)).transpose(1, 2)
 
 
 def _attend(

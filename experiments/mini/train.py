@@ -10,7 +10,6 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
-from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from adapters.nesymres.network import Network, Sizes
 from adapters.nesymres.vocabulary import END, PAD, START, WORDS
@@ -63,9 +62,7 @@ def train(pool: list[Skeleton], steps: int, out: Path) -> None:
     started, losses = time.monotonic(), []
     data = islice(batches(pool, np.random.default_rng(SEED)), steps)
     for step, (tables, targets) in enumerate(data, start=1):
-        # On a CPU the fused attention kernel's backward pass is very slow in bfloat16.
-        with torch.autocast("cpu", torch.bfloat16), sdpa_kernel(SDPBackend.MATH):
-            predicted, _ = network.decode(targets[:, :-1], network.encode(tables))
+        predicted, _ = network.decode(targets[:, :-1], network.encode(tables))
         loss = functional.nll_loss(predicted.transpose(1, 2), targets[:, 1:], ignore_index=PAD)
         optimiser.zero_grad()
         torch.autograd.backward(loss)
@@ -83,7 +80,7 @@ def train(pool: list[Skeleton], steps: int, out: Path) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path)
-    parser.add_argument("--steps", type=int, default=36_000)
+    parser.add_argument("--steps", type=int, default=18_000)
     arguments = parser.parse_args()
     torch.set_num_threads(1)
     train(training_skeletons(), arguments.steps, arguments.out)

@@ -16,10 +16,8 @@ def list_command() -> None:
         ]
         for name, fields in problems.items()
     ]
-    print_table(
-        ["PROBLEM", "SUITE", "INPUTS", ""],
-        sorted(rows, key=lambda row: (row[1] != "paper" and row[1]) or ""),
-    )
+    rows.sort(key=lambda row: (row[1] != "paper", row[1]))
+    print_table(["PROBLEM", "SUITE", "INPUTS", ""], rows)
     print()
     backends = [[name, read_config("backend", name)["about"]] for name in options_in("backend")]
     print_table(["BACKEND", ""], backends)

@@ -20,10 +20,8 @@ def rejudge_command(experiment: str | None) -> int:
     changed = failed = 0
     with progress_bar(len(rows)) as advance:
         for row in rows:
-            name, before = (
-                f"{row['backend']} {row['problem']} seed {row['seed']}",
-                row.get("verdict"),
-            )
+            name = f"{row['backend']} {row['problem']} seed {row['seed']}"
+            before = row.get("verdict")
             try:
                 after = rejudge(store, row)
             except StoreError as error:
@@ -33,7 +31,5 @@ def rejudge_command(experiment: str | None) -> int:
                 print(f"{name}: {before} is now {after}")
                 changed += 1
             advance(name)
-    print(
-        f"judged {len(rows) - failed} runs with judge version {JUDGE_VERSION}; {changed} verdicts changed"
-    )
+    print(f"judge version {JUDGE_VERSION}: {len(rows) - failed} runs, {changed} verdicts changed")
     return int(failed > 0)

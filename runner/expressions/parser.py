@@ -124,9 +124,8 @@ class _Reader:
             return name(word)
         if word == "pi":
             return PI
-        raise InputError(
-            f"unknown name {word[:80]!r} in the formula; it may use {', '.join([*self._names, 'pi'])}"
-        )
+        allowed = ", ".join([*self._names, "pi"])
+        raise InputError(f"unknown name {word[:80]!r} in the formula; it may use {allowed}")
 
 
 def _apply(word: str, args: tuple[Expr, ...]) -> Expr:

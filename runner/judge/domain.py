@@ -61,7 +61,7 @@ class Domain:
         return self.problem.complete(independent)
 
     def zoom(self, sizes: Callable[[Columns], Array]) -> Array:
-        """Points that close in on the minimum of each row of `sizes`, for as long as it may be 0."""
+        """Points that close in on the minimum of each row of `sizes`, while it may be 0."""
         smallest = np.nan_to_num(sizes(self.columns), nan=math.inf)
         best, least = self.probes[smallest.argmin(axis=1)], smallest.min(axis=1)
         rows, visited = np.arange(len(best)), [best]

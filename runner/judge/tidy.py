@@ -1,7 +1,7 @@
 """A formula made readable: simplified, with negligible terms dropped. Never what is judged."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache
@@ -62,32 +62,42 @@ def tidy(formula: Expr, problem: Problem, negligible: float = _NEGLIGIBLE) -> Ti
     domain = domain_of(problem)
     columns = problem.at(domain.probes[::16])
     values = evaluate(formula, columns)
-    finite = np.isfinite(values)
+    sizes = np.abs(values)
+
+    def is_faithful(rewrite: Expr) -> bool:
+        gaps = np.abs(evaluate(rewrite, columns) - values)
+        return bool(np.all((gaps <= np.fmax(allowed, negligible * sizes))[np.isfinite(values)]))
+
     best = Tidy(formula.text(_DIGITS), formula.size, None)
     try:
         with time_limit(_TIME_LIMIT), np.errstate(all="ignore"):
-            allowed = negligible * np.maximum(np.abs(values), np.quantile(np.abs(values), 0.02))
+            allowed = negligible * np.maximum(sizes, np.quantile(sizes, 0.02))
             pruned = without_negligible(gather(formula), columns, allowed / 2)
             if pruned.size > _LARGEST or _degree(pruned) > _HIGHEST_DEGREE:
                 return best
             for rewrite in _rewrites(pruned):
-                for digits in (_DIGITS, 16):
-                    shown = _rounded(rewrite, digits)
-                    tree = parse(sympy.sstr(shown, full_prec=False), problem.inputs)
-                    gaps = np.abs(evaluate(tree, columns) - values)
-                    if not np.any(
-                        finite & ~(gaps <= np.fmax(allowed, negligible * np.abs(values)))
-                    ):
-                        if best.symbolic is None or tree.size <= best.nodes:
-                            best = Tidy(sympy.sstr(shown, full_prec=False), tree.size, shown)
-                        break
+                shown = _shown(rewrite, problem, is_faithful)
+                if shown and (best.symbolic is None or shown.nodes <= best.nodes):
+                    best = shown
     except (OutOfTime, InputError, BasePolynomialError, ArithmeticError, ValueError, TypeError):
         pass  # SymPy met an infinity or an imaginary number; the best so far is still true
     return best
 
 
+def _shown(
+    rewrite: sympy.Expr, problem: Problem, is_faithful: Callable[[Expr], bool]
+) -> Tidy | None:
+    """With few digits, or with all where a cancellation needs them."""
+    for digits in (_DIGITS, 16):
+        rounded = rewrite.xreplace({f: sympy.Float(f, digits) for f in rewrite.atoms(sympy.Float)})
+        text = sympy.sstr(rounded, full_prec=False)
+        if is_faithful(tree := parse(text, problem.inputs)):
+            return Tidy(text, tree.size, rounded)
+    return None
+
+
 def tidy_truth(problem: Problem) -> Tidy | None:
-    return problem.truth and tidy(problem.truth, problem, negligible=1e-5)
+    return None if problem.truth is None else tidy(problem.truth, problem, negligible=1e-5)
 
 
 def _degree(node: Expr) -> float:
@@ -98,9 +108,11 @@ def _degree(node: Expr) -> float:
 
 
 def _rewrites(formula: Expr) -> Iterator[sympy.Expr]:
-    """SymPy's own form, then as one fraction with its factors."""
+    """SymPy's own form, then with one number in front, then as one fraction with its factors."""
     written = _symbolic(formula)
     yield written
+    size, shape = _size_and_shape(written)
+    yield _number(size) * shape
     if formula.size > _LARGEST_EXPANDED or not written.has(sympy.Add):
         return
     powers = {
@@ -112,36 +124,38 @@ def _rewrites(formula: Expr) -> Iterator[sympy.Expr]:
     exact = hidden.xreplace({f: sympy.Rational(str(f)) for f in hidden.atoms(sympy.Float)})
     _, fraction = sympy.sfield(exact)
     (size_above, above), (size_below, below) = map(_normalised, (fraction.numer, fraction.denom))
-    constant, rest = sympy.factor(above / below).as_coeff_Mul()
-    parts = [_monic(*factor.as_base_exp()) for factor in sympy.Mul.make_args(rest)]
-    size = float(constant) * size_above / size_below * math.prod(scale for scale, _ in parts)
-    product = sympy.Mul(_number(size), *(factor for _, factor in parts))
+    size, shape = _size_and_shape(sympy.factor(above / below))
+    product = _number(size * size_above / size_below) * shape
     yield product.xreplace({dummy: power for power, dummy in powers.items()})
+
+
+def _size_and_shape(formula: sympy.Expr) -> tuple[float, sympy.Expr]:
+    """A number, and the formula divided by it, in which every sum leads with a coefficient of 1."""
+    if formula.is_Number:
+        return float(formula), sympy.S.One
+    if formula.is_Mul:
+        sizes, shapes = zip(*map(_size_and_shape, formula.args), strict=True)
+        return math.prod(sizes), sympy.Mul(*shapes)
+    if formula.is_Pow and formula.exp.is_Integer:
+        size, shape = _size_and_shape(formula.base)
+        return size ** int(formula.exp), shape**formula.exp
+    if formula.is_Add:
+        terms = [_size_and_shape(term) for term in formula.as_ordered_terms()]
+        leading = terms[0][0]
+        return leading, sympy.Add(*(_number(size / leading) * shape for size, shape in terms))
+    return 1.0, formula
 
 
 def _normalised(polynomial: sympy.polys.rings.PolyElement) -> tuple[float, sympy.Expr]:
     """Its largest coefficient, and the rest in simple ratios to that, so that it can factor."""
     largest = max(polynomial.coeffs(), key=abs, default=1)
+    ratios = {powers: float(value / largest) for powers, value in polynomial.terms()}
     terms = {
-        powers: sympy.QQ(
-            *(
-                _simple(float(value / largest), 100) or Fraction(f"{float(value / largest):.9g}")
-            ).as_integer_ratio()
-        )
-        for powers, value in polynomial.terms()
-        if abs(value / largest) > 1e-12
+        powers: sympy.QQ(*(_simple(ratio, 100) or Fraction(f"{ratio:.9g}")).as_integer_ratio())
+        for powers, ratio in ratios.items()
+        if abs(ratio) > 1e-12
     }
     return float(largest), polynomial.ring.clone(domain=sympy.QQ).from_dict(terms).as_expr()
-
-
-def _monic(base: sympy.Expr, exponent: sympy.Expr) -> tuple[float, sympy.Expr]:
-    """A factor with unwieldy whole coefficients, divided by its leading one."""
-    terms = [term.as_coeff_Mul() for term in base.as_ordered_terms()]
-    if all(abs(coefficient) < 1000 for coefficient, _ in terms):
-        return 1.0, base**exponent
-    leading = terms[0][0]
-    rescaled = sympy.Add(*(_number(float(c / leading)) * rest for c, rest in terms))
-    return float(leading**exponent), rescaled**exponent
 
 
 def _simple(value: float, largest_denominator: int) -> Fraction | None:
@@ -166,7 +180,3 @@ def _symbolic(node: Expr) -> sympy.Expr:
         return sympy.Mul(*map(_symbolic, above), *(1 / _symbolic(factor) for factor in below))
     function = _FUNCTIONS.get(node.op) or getattr(sympy, node.op)
     return function(*map(_symbolic, node.args))
-
-
-def _rounded(formula: sympy.Expr, digits: int) -> sympy.Expr:
-    return formula.xreplace({f: sympy.Float(f, digits) for f in formula.atoms(sympy.Float)})

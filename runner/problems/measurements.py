@@ -82,7 +82,7 @@ def _points(roles: Roles, notes: list[str]) -> Points:
         )
     if complete.sum() < MIN_ROWS:
         raise InputError(
-            f"{sheet.source} has too few complete rows: {complete.sum()}, and a fit needs {MIN_ROWS}"
+            f"{sheet.source} has too few complete rows: {complete.sum()} of at least {MIN_ROWS}"
         )
     if np.ptp(y[complete]) == 0:
         raise InputError(

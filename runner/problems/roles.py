@@ -133,7 +133,8 @@ def _choose_sheet(sheets: list[Sheet], reading: Reading) -> Sheet:
         if sheet.target
     ]
     raise InputError(
-        f"{sheets[0].source} has {len(sheets)} possible targets; choose one with block=N. {' | '.join(listed)}"
+        f"{sheets[0].source} has {len(sheets)} possible targets; choose one with block=N. "
+        + " | ".join(listed)
     )
 
 

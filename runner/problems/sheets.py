@@ -54,7 +54,7 @@ class Sheet:
         """The column as floats, NaN where a value is missing."""
         try:
             values = np.array(column.cells, dtype=float)
-            dots_are_doubtful = self.comma_is_decimal and np.any(values % 1 > 0)
+            dots_are_doubtful = self.comma_is_decimal and bool(np.any(values % 1 > 0))
         except (ValueError, TypeError):
             dots_are_doubtful = True
         if dots_are_doubtful:

@@ -78,7 +78,7 @@ def _read(unit: str) -> pint.Unit:
 
 def dimension(unit: str, natural: bool) -> Array:
     """Powers of BASES. With ħ = c = 1, mass is an energy, and length and time its inverse."""
-    powers = np.array([float(_read(unit).dimensionality.get(f"[{base}]", 0)) for base in BASES])
+    powers = np.array([_read(unit).dimensionality.get(f"[{base}]", 0) for base in BASES], float)
     if natural:
         powers[:3] = powers[0] - powers[1] - powers[2], 0, 0
     return powers
@@ -89,7 +89,7 @@ def radians_in(unit: str | None) -> float | None:
     if not unit:
         return None
     size, root = _registry().get_root_units(_read(unit))
-    return float(size) if root == _registry().radian else None
+    return float(size.real) if root == _registry().radian else None
 
 
 def is_electronvolts(unit: str) -> bool:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -24,9 +25,8 @@ def study_figures(runs: pd.DataFrame, read: Callable[[str], Record]) -> Iterator
     runs = runs[runs["recovered"].notna() & (runs["status"] != "unavailable")]
     if runs.empty:
         return
-    runs = runs.assign(
-        series=runs["label"] + (", " + runs["suite"]) * (runs["suite"].nunique() > 1)
-    )
+    one_suite = runs["suite"].nunique() == 1
+    runs = runs.assign(series=runs["label"] if one_suite else runs["label"] + ", " + runs["suite"])
     if runs["series"].nunique() <= _MOST_LINES:
         yield _leaderboard(runs)
     if runs["noise"].nunique() > 1:
@@ -56,7 +56,7 @@ def _bars(axes: Axes, bars: dict[str, pd.DataFrame]) -> None:
     axes.xaxis.set_major_formatter(PercentFormatter(1))
 
 
-def _style(index: int) -> dict[str, str]:
+def _style(index: int) -> dict[str, Any]:
     return {"color": f"C{index % 10}", "linestyle": ("-", "--", ":")[index // 10 % 3]}
 
 
@@ -74,7 +74,7 @@ def _leaderboard(runs: pd.DataFrame) -> Picture:
     for index, group in enumerate(series.values()):
         times = np.sort(group.loc[group["recovered"] == 1, "fit_seconds"].to_numpy())
         shares = np.arange(len(times) + 1) / len(group)
-        right.step([0, *times, end], [*shares, shares[-1]], where="post", **_style(index))  # type: ignore[arg-type]
+        right.step([0, *times, end], [*shares, shares[-1]], where="post", **_style(index))
         left.get_yticklabels()[index].set_color(_style(index)["color"])
     right.set(
         xlabel="seconds of fitting",
@@ -107,7 +107,7 @@ def _noise(runs: pd.DataFrame) -> Picture:
                 elinewidth=0.6,
                 label=literal(name),
                 **_style(index),
-            )  # type: ignore[arg-type]
+            )
             axes.set(title=" or ".join(verdicts), xlabel="relative noise", ylim=(-0.03, 1.03))
             axes.set_xticks(range(len(levels)), [f"{100 * level:g}%" for level in levels])
     panels[0].yaxis.set_major_formatter(PercentFormatter(1))
@@ -149,10 +149,10 @@ def _holds(record: Record, degrees: Array) -> Array:
     columns = problem.complete(
         middle | {ANGLE: np.radians(degrees) / (radians_in(problem.unit(ANGLE)) or 1)}
     )
-    assert problem.truth and record.fit.expression
+    assert problem.truth
     truth = evaluate(problem.truth, columns)
     close: Array = np.abs(
-        evaluate(problem.parse(record.fit.expression), columns) - truth
+        evaluate(problem.parse(str(record.fit.expression)), columns) - truth
     ) <= 0.1 * np.abs(truth)
     return close
 
@@ -179,7 +179,7 @@ def pareto_picture(name: str, fronts: dict[str, pd.DataFrame]) -> Picture:
             label=literal(label),
             linewidth=1,
             **_style(index),
-        )  # type: ignore[arg-type]
+        )
         chosen = members["chosen"].to_numpy()
         axes.plot(members["nodes"][chosen], errors[chosen], "o", color=_style(index)["color"])
     axes.set(xlabel="nodes", ylabel="training MSE", yscale="log")

@@ -1,5 +1,7 @@
 """One run's formula against the truth, or against measured points with their pulls."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -104,7 +106,7 @@ def _against_data(
     varying = [name for name, span in problem.ranges.items() if not span.fixed]
     for part, points in parts.items():
         along = points.columns(problem.inputs)[varying[0]] if len(varying) == 1 else predicted[part]
-        style = {"color": COLOURS[part], "markersize": 4, "linewidth": 1}
+        style: dict[str, Any] = {"color": COLOURS[part], "markersize": 4, "linewidth": 1}
         axes.errorbar(
             along,
             points.y,

@@ -46,13 +46,21 @@ LATEX_PREAMBLE = r"""\documentclass{article}
 _LATEX_TEXT = {
     **{mark: "\\" + mark for mark in "&%$#{}"},
     **{mark: rf"\texttt{{\symbol{{{ord(mark)}}}}}" for mark in '\\^~<>|"_'},
-    "[": "{[}", "*": "{*}", "°": r"$^\circ$", "²": "$^2$", "–": "--", "×": r"$\times$",
+    "[": "{[}",
+    "*": "{*}",
+    "°": r"$^\circ$",
+    "²": "$^2$",
+    "–": "--",
+    "×": r"$\times$",
 }
 _GREEK = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
     "upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
 )
-_MATH = "frac left right sqrt cdot operatorname text lfloor rfloor max min log sin cos tan cot sinh cosh tanh"
+_MATH = (
+    "frac left right sqrt cdot operatorname text lfloor rfloor max min log "
+    "sin cos tan cot sinh cosh tanh"
+)
 _SAFE_COMMANDS = frozenset([*_GREEK.split(), *_MATH.split(), "_"])
 
 

@@ -73,8 +73,8 @@ def audit() -> Table:
         "sampling",
     ]
     note = (
-        "The paper states no sampling. That of its PySR rows can be inferred (sampling=paper); that of "
-        "its NeSymReS rows cannot, so their errors on our default points are not expected to agree."
+        "The paper states no sampling. That of its PySR rows can be inferred (sampling=paper). "
+        "That of its NeSymReS rows cannot, so their errors on our points need not agree."
     )
     return Table("audit", "The paper's printed formulas, judged again", note, header, rows)
 
@@ -105,8 +105,9 @@ def table3(runs: pd.DataFrame) -> Iterator[Table]:
             )
         compared = [row[-1] for row in rows if row[-1]]
         note = (
-            f"R agrees with the paper in {compared.count('yes')} of the {len(compared)} rows that can be compared. "
-            "R is Y if most seeds recover the law. The expression and its training MSE are the lowest seed's."
+            f"R agrees with the paper in {compared.count('yes')} of the {len(compared)} rows "
+            "that can be compared. R is Y if most seeds recover the law. "
+            "The expression and its training MSE are the lowest seed's."
         )
         header = [
             "input",

@@ -13,16 +13,8 @@ _FIRST = [
     *("status", "verdict", "recovered", "expression", "tidy", "mse", "fit_seconds"),
 ]
 _OPTIONAL = [
-    *(
-        "suite",
-        "title",
-        "latex",
-        "reason",
-        "message",
-        "installed_version",
-        "train_mse",
-        "dimensions",
-    ),
+    *("suite", "title", "latex", "reason", "message", "installed_version"),
+    *("train_mse", "dimensions"),
     *("dimensions_ok", "front_recovered", "recovered_up_to_constant", "tree_distance"),
     *("test_chi2_per_dof", "sampling.window", "sampling.points", "sampling.energy"),
 ]
@@ -47,8 +39,8 @@ def comparable(table: pd.DataFrame) -> pd.DataFrame:
     job = [table[column] for column in ("setting", "problem_digest", "seed")]
     table = table[~missing | missing.groupby(job).transform("all")].copy()
 
-    settings = table.drop_duplicates("setting")
-    labels = setting_labels(dict(row.dropna().items()) for _, row in settings.iterrows())
+    settings = table.drop_duplicates("setting").iterrows()
+    labels = setting_labels({str(k): v for k, v in row.dropna().items()} for _, row in settings)
     label, version = table["setting"].map(labels), table["installed_version"].fillna("").astype(str)
     several = version.groupby(table["setting"]).transform("nunique") > 1
     table["label"] = label.mask(several, label + " (" + version + ")")

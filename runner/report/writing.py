@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import jinja2
 import pandas as pd
@@ -69,10 +70,11 @@ def write_report(store: Store, experiment: str | None, folder: Path) -> Path:
 
 
 def _runs_csv(runs: pd.DataFrame) -> str:
-    cells = runs.astype(object).where(runs.notna(), "")
-    for column in {"expression", "tidy", "truth"} & set(cells):
-        cells[column] = [Formula(text, "") for text in cells[column]]
-    return formats.csv_text(list(cells), cells.to_numpy().tolist())
+    def cell(column: object, value: Any) -> object:
+        return Formula(value, "") if column in ("expression", "tidy", "truth") else value
+
+    rows = runs.astype(object).where(runs.notna(), "").to_dict("records")
+    return formats.csv_text(runs.columns.tolist(), [list(map(cell, r, r.values())) for r in rows])
 
 
 def _fits(runs: pd.DataFrame, store: Store) -> Iterator[tuple[str, str, list[Picture]]]:
