@@ -21,7 +21,11 @@ class _Callback:
 def download(repository: str, filename: str) -> Path:
     import huggingface_hub
 
+    if isinstance(cached := huggingface_hub.try_to_load_from_cache(repository, filename), str):
+        return Path(cached)
     try:
+        # One quick question first: the download retries for half a minute before it gives up.
+        huggingface_hub.get_hf_file_metadata(huggingface_hub.hf_hub_url(repository, filename), timeout=5)
         return Path(huggingface_hub.hf_hub_download(repository, filename))
     except Exception as error:  # refusals, time-outs and a full disk all leave us without it
         raise Unavailable(

@@ -9,12 +9,10 @@ from runner.config import job_for, quoted
 
 def export_command(problem: str, out: str, overrides: list[str]) -> None:
     job = job_for([f"problem={quoted(problem)}", *overrides])
-    points, target = job.dataset().train, job.problem.definition.target
-    header = [
-        f"{name} [{unit}]" if (unit := job.problem.unit(name)) else name
-        for name in job.problem.inputs
-    ]
-    header.append(target.name if target.unit is None else f"{target.name} [{target.unit or 1}]")
+    points, target = job.dataset().train, job.problem.target
+    unit = job.problem.definition.target.unit
+    header = [job.problem.label(name) for name in job.problem.inputs]
+    header.append(target if unit is None else f"{target} [{unit or 1}]")
     with open(out, "w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(header)

@@ -101,13 +101,19 @@ class Worker:
             code = self._process.wait(timeout=2)
         except subprocess.TimeoutExpired:
             return "the engine broke off the exchange"
-        how = f"was killed by signal {-code}" if code < 0 else f"exited with status {code}"
-        return f"the engine's process {how}"
+        if code < 0:
+            return f"the engine's process was killed by signal {-code}"
+        last_words = self._unread().strip().rpartition("\n")[2]
+        return f"the engine's process exited with status {code}: {last_words:.300}"
 
     def new_log(self) -> str:
         """The end of what the engine has printed since the last call."""
+        text, self._log_read = self._unread(), os.fstat(self._log.fileno()).st_size
+        return text
+
+    def _unread(self) -> str:
         size = os.fstat(self._log.fileno()).st_size
-        start, self._log_read = max(self._log_read, size - _LOG_BYTES), size
+        start = max(self._log_read, size - _LOG_BYTES)
         return os.pread(self._log.fileno(), size - start, start).decode(errors="replace")
 
     def close(self) -> None:

@@ -100,8 +100,12 @@ def without_negligible(formula: Expr, columns: Columns, allowed: Array) -> Expr:
     return gather(program.with_constants(kept))
 
 
-def refinements(program: Program, start: Array, target: Target) -> Iterator[tuple[Array, float]]:
+def refinements(
+    program: Program, start: Array, target: Target, groups: Array | None = None
+) -> Iterator[tuple[Array, float]]:
     """Ever better constants with their RMS residual, in the precision of the target.
+
+    Each row of `groups` marks constants that move together; those in no row stay as they are.
 
     Levenberg-Marquardt, damped in proportion to the squared residual, which converges also where
     constants are redundant (Yamashita and Fukushima, 2001). It ends when progress stalls.
@@ -114,13 +118,16 @@ def refinements(program: Program, start: Array, target: Target) -> Iterator[tupl
     while len(constants) and 0 < error < math.inf and slow < _SLOW_STEPS:
         with np.errstate(all="ignore"):
             jacobian = program.sensitivities(values, program.constant_steps) / target.scale
+            if groups is not None:
+                jacobian = np.array([jacobian[group].sum(axis=0) for group in groups])
             lengths = np.linalg.norm(jacobian.astype(float), axis=1)
             lengths[~((lengths > 0) & np.isfinite(lengths))] = math.inf
             jacobian = jacobian / lengths[:, None]
             normal, gradient = jacobian @ jacobian.T, jacobian @ target.residuals(values[-1])
         for _ in range(8):
             damping = max(caution * min(error, 1) ** 2, least_damping)
-            trial = constants - _solve(normal + damping * np.eye(len(normal)), gradient) / lengths
+            step = _solve(normal + damping * np.eye(len(normal)), gradient) / lengths
+            trial = constants - (step if groups is None else step @ groups)
             trial_values = program.trace(target.columns, trial)
             trial_error = root_mean_square(target.residuals(trial_values[-1]))
             if trial_error < error:

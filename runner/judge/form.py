@@ -13,6 +13,7 @@ _IDENTICAL = 1e-40
 # A constant that moves by more than this factor is on its way to 0 or to infinity.
 _DRIFT = 1e6
 _STEPS = 150
+_TWELFTHS, _NEAR = (3, 4, 6, 8, 9, 18, *range(12, 200, 12)), 3e-3
 _SATURATING = {"tanh": 20, "erf": 5, "exp": 20}
 
 
@@ -43,12 +44,30 @@ def _enough(program: Program) -> int:
 
 
 def _identical(formula: Expr, law: Law) -> bool:
+    """First with few constants free: where a pole is written many times, freeing each copy leads
+    the fit into a valley too narrow to follow."""
     program = Program(formula)
+    start, groups = _few_free(program.constants)
+    if len(groups) < len(start) and _converges(program, start, groups, law):
+        return True
+    return _converges(program, precise(program.constants), None, law)
+
+
+def _few_free(constants: Array) -> tuple[Array, Array]:
+    """Constants held at the simple ratios that they are near, and the others tied where equal."""
+    ratios = np.round(12 * constants)
+    simple = (np.abs(12 * constants - ratios) < _NEAR * np.abs(ratios)) & np.isin(np.abs(ratios), _TWELFTHS)
+    # The first is the overall factor.
+    first = np.arange(len(constants)) == 0
+    simple &= ~first
+    tied = [(constants == value) & ~first for value in np.unique(constants[~simple & ~first])]
+    return np.where(simple, precise(ratios) / 12, precise(constants)), np.array([first, *tied])
+
+
+def _converges(program: Program, start: Array, groups: Array | None, law: Law) -> bool:
+    formula, goal = program.formula, None
     target: Target = law.precise_spread(_enough(program))
-    goal = None
-    for constants, error in islice(
-        refinements(program, precise(program.constants), target), _STEPS
-    ):
+    for constants, error in islice(refinements(program, start, target, groups), _STEPS):
         # A limit that starts far along would reach any fixed goal before its constants drift.
         goal = goal or np.clip(1e-25 * error, _IDENTICAL**2, _IDENTICAL)
         moved = np.abs(constants.astype(float) / program.constants)

@@ -41,7 +41,7 @@ class Constant(_Entry, frozen=True):
 
 
 class Output(_Entry, frozen=True):
-    name: str = "y"
+    name: str = ""
     unit: str | None = None
 
 
@@ -111,10 +111,15 @@ class Problem:
 
     @property
     def target(self) -> str:
-        return self.definition.target.name
+        return self.definition.target.name or ("f" if "y" in self.inputs else "y")
 
     def unit(self, name: str) -> str | None:
         return self.definition.variables.get(name, self.definition.target).unit
+
+    def label(self, name: str) -> str:
+        """An input or the target, with its unit."""
+        unit = self.unit(name) if name != self.target else self.definition.target.unit
+        return f"{name} [{unit}]" if unit else name
 
     @cached_property
     def ranges(self) -> dict[str, Range]:

@@ -18,11 +18,6 @@ _MOST_POINTS = 1000
 _LARGEST = 1e150
 
 
-def axis_label(problem: Problem, name: str) -> str:
-    unit = problem.unit(name) if name != problem.target else problem.definition.target.unit
-    return f"{name} [{unit}]" if unit else name
-
-
 def fit_png(record: Record, formula: Expr) -> bytes:
     problem = record.problem
     parts = {
@@ -85,7 +80,7 @@ def _against_truth(
                 zorder=order,
             )
     axes.plot([low, high], [low, high], color="0.4", linewidth=0.8, zorder=1)
-    label = axis_label(problem, problem.target)
+    label = problem.label(problem.target)
     axes.set(xlabel=f"true {label}", ylabel=f"fitted {label}", ylim=(low - margin, high + margin))
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator(5, integer=logarithmic))
@@ -148,9 +143,9 @@ def _against_data(
         )
         axes.set_ylim(y.min() - np.ptp(y) / 8 - bars, y.max() + np.ptp(y) / 8 + bars)
     axes.tick_params(labelbottom=False)
-    axes.set_ylabel(axis_label(problem, problem.target))
+    axes.set_ylabel(problem.label(problem.target))
     lower.axhline(0, color="0.4", linewidth=0.8)
     lower.set_ylabel("residual" if parts["train"].errors is None else "pull")
     lower.set_xlabel(
-        axis_label(problem, varying[0]) if len(varying) == 1 else "the formula's value"
+        problem.label(varying[0]) if len(varying) == 1 else "the formula's value"
     )
