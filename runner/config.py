@@ -150,9 +150,7 @@ class Command:
             try:
                 [override] = self._parser.parse_overrides([text])
             except HydraException:
-                if re.match(r"""['"\[{]|(range|glob|choice)\(""", value):
-                    raise
-                [override] = self._parser.parse_overrides([f"{key}={quoted(value)}"])
+                [override] = self._parser.parse_overrides([f"{key}={_requoted(value)}"])
         if override.is_delete() or not (
             options := self._loader.get_group_options(override.key_or_group)
         ):
@@ -173,6 +171,13 @@ def job_for(overrides: Sequence[str], sheet: Sheet | None = None) -> Job:
 
 def quoted(text: str) -> str:
     return QuotedString(text, Quote.single).with_quotes()
+
+
+def _requoted(value: str) -> str:
+    """Hydra's grammar has no room for formulas, accents or the ^ of a unit."""
+    if value.startswith(("[", "{")):
+        return re.sub(r"""[^\[\]{},:'"]*\^[^\[\]{},:'"]*""", lambda unit: quoted(unit[0]), value)
+    return value if re.match(r"""['"]|(range|glob|choice)\(""", value) else quoted(value)
 
 
 def _option(group: str, value: str, options: list[str]) -> str:
@@ -237,4 +242,5 @@ def _plain_errors() -> Iterator[None]:
         raise InputError(f"this job needs {error.full_key}=...") from None
     except (HydraException, OmegaConfBaseException) as error:
         causes = [str(each).strip().partition("\n")[0] for each in (error, error.__cause__) if each]
-        raise InputError(": ".join(causes)) from None
+        message = re.sub(r"^\w+Exception", "cannot read", ": ".join(causes))
+        raise InputError(message) from None

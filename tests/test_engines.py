@@ -102,7 +102,10 @@ def test_a_fault_is_a_run_and_the_next_job_gets_a_new_worker(faulty, fault, stat
     assert cause in failed.record.fit.message
     assert "a line of the engine's log" in failed.record.fit.log
     assert following.recovered
-    assert runner.load_results()[["status", "recovered"]].values.tolist() == [[status, 0], ["ok", 1]]
+    assert runner.load_results()[["status", "recovered"]].values.tolist() == [
+        [status, 0],
+        ["ok", 1],
+    ]
     first, second = diary("fit")
     assert first != second
     assert not psutil.pid_exists(first)

@@ -16,7 +16,19 @@ trees = st.recursive(
     ),
     max_leaves=8,
 )
-PIECES = [*"xy1.e+-*/^(),<>= _0j", "**", "sin", "lambda", "if", "not", "max", "9e999", "²", "٣", "pi"]
+PIECES = [
+    *"xy1.e+-*/^(),<>= _0j",
+    "**",
+    "sin",
+    "lambda",
+    "if",
+    "not",
+    "max",
+    "9e999",
+    "²",
+    "٣",
+    "pi",
+]
 
 
 @pytest.mark.parametrize("word", ["E", "S", "N", "I", "gamma", "lambda", "θ", "sin"])

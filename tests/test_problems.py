@@ -20,7 +20,9 @@ def points(problem, *overrides):
 
 def law(name, **values):
     problem = load_problem(name)
-    return evaluate(problem.truth, problem.complete({k: np.atleast_1d(v) for k, v in values.items()}))
+    return evaluate(
+        problem.truth, problem.complete({k: np.atleast_1d(v) for k, v in values.items()})
+    )
 
 
 def total(name, **values):
@@ -135,7 +137,9 @@ def test_muon_pairs_have_the_textbook_total_cross_section():
 
 
 def test_klein_nishina_tends_to_thomson():
-    assert total("klein_nishina", E=1e-9, m=0.5) == pytest.approx(8 * np.pi / 3 * (ALPHA / 0.5) ** 2)
+    assert total("klein_nishina", E=1e-9, m=0.5) == pytest.approx(
+        8 * np.pi / 3 * (ALPHA / 0.5) ** 2
+    )
 
 
 def test_massless_compton_is_klein_nishina_at_high_energy():

@@ -65,7 +65,9 @@ def current_options():
 @pytest.mark.parametrize("protocol", ["raw", "physics"])
 def test_current_pysr_takes_what_we_pass(threads, protocol):
     accepted = current_options()
-    job = job_for(["backend=pysr_latest", "problem=t_cos", f"protocol={protocol}", "backend.loss=L"])
+    job = job_for(
+        ["backend=pysr_latest", "problem=t_cos", f"protocol={protocol}", "backend.loss=L"]
+    )
     request = Request(np.ones((1, 1)), np.ones(1), None, 3, 60)
     given = arguments(accepted["__init__"], job.backend.options, threads, request)
     assert set(given) <= accepted["__init__"]

@@ -25,7 +25,9 @@ def download(repository: str, filename: str) -> Path:
         return Path(cached)
     try:
         # One quick question first: the download retries for half a minute before it gives up.
-        huggingface_hub.get_hf_file_metadata(huggingface_hub.hf_hub_url(repository, filename), timeout=5)
+        huggingface_hub.get_hf_file_metadata(
+            huggingface_hub.hf_hub_url(repository, filename), timeout=5
+        )
         return Path(huggingface_hub.hf_hub_download(repository, filename))
     except Exception as error:  # refusals, time-outs and a full disk all leave us without it
         raise Unavailable(

@@ -56,7 +56,9 @@ def _identical(formula: Expr, law: Law) -> bool:
 def _few_free(constants: Array) -> tuple[Array, Array]:
     """Constants held at the simple ratios that they are near, and the others tied where equal."""
     ratios = np.round(12 * constants)
-    simple = (np.abs(12 * constants - ratios) < _NEAR * np.abs(ratios)) & np.isin(np.abs(ratios), _TWELFTHS)
+    simple = (np.abs(12 * constants - ratios) < _NEAR * np.abs(ratios)) & np.isin(
+        np.abs(ratios), _TWELFTHS
+    )
     # The first is the overall factor.
     first = np.arange(len(constants)) == 0
     simple &= ~first

@@ -34,6 +34,8 @@ def read_file(path: Path) -> list[Sheet]:
         ) from None
     if len(text) > limit:
         raise too_large
+    if "\0" in text:
+        raise InputError(f"{path.name} holds null bytes; save it as 'CSV UTF-8'")
     if is_yaml:
         return hepdata.read_yaml_table(path.name, parse_yaml(text, path))
     check_size(path.name, text.count("\n") - 1, 0)

@@ -146,6 +146,4 @@ def _against_data(
     axes.set_ylabel(problem.label(problem.target))
     lower.axhline(0, color="0.4", linewidth=0.8)
     lower.set_ylabel("residual" if parts["train"].errors is None else "pull")
-    lower.set_xlabel(
-        problem.label(varying[0]) if len(varying) == 1 else "the formula's value"
-    )
+    lower.set_xlabel(problem.label(varying[0]) if len(varying) == 1 else "the formula's value")

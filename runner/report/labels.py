@@ -14,10 +14,8 @@ def setting_labels(rows: Iterable[Mapping[str, Any]]) -> dict[str, str]:
     for setting, row in settings.items():
         words = [row["backend"]]
         for key in ("protocol", "sampling", "noise", "budget", "data.holdout"):
-            if (
-                key in row
-                and len({str(other[key]) for other in settings.values() if key in other}) > 1
-            ):
+            values = {str(other.get(key, "")) for other in settings.values()} - {"", "measured"}
+            if str(row.get(key)) in values and len(values) > 1:
                 words.append(f"{key}={_short(row[key])}")
         for group in _NAMED_GROUPS:
             # A protocol's preset changes the backend's options, and is named already.

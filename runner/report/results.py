@@ -41,13 +41,13 @@ def comparable(table: pd.DataFrame) -> pd.DataFrame:
 
     settings = table.drop_duplicates("setting").iterrows()
     labels = setting_labels({str(k): v for k, v in row.dropna().items()} for _, row in settings)
-    label, version = table["setting"].map(labels), table["installed_version"].fillna("").astype(str)
+    label, version = table["setting"].map(labels), table["installed_version"].map(str)
     several = version.groupby(table["setting"]).transform("nunique") > 1
     table["label"] = label.mask(several, label + " (" + version + ")")
     digest = table["problem_digest"]
     several = digest.groupby([table["label"], table["problem"]]).transform("nunique") > 1
     table["case"] = table["problem"].mask(several, table["problem"] + " #" + digest.str[:6])
-    table["suite"] = table["suite"].fillna("own")
+    table["suite"] = table["suite"].astype(object).fillna("own")
     return table.sort_values(
         ["suite", "case", "label", "seed"], key=lambda column: column.map(_naturally)
     )
