@@ -99,9 +99,12 @@ class Store:
         return client
 
     def experiment_id(self, name: str) -> str:
-        """Creates the experiment if need be."""
+        """Creates the experiment if need be, and fails if runs could not be added to it."""
         if name not in self._experiment_ids:
             with self._faults():
+                for path in (self.file, self.file.parent) if self.file else ():
+                    if path.exists() and not os.access(path, os.W_OK):
+                        raise PermissionError(f"{path} is read-only")
                 if self._client.get_experiment_by_name(name) is None:
                     self._create_experiment(name)
                 experiment: Any = self._client.get_experiment_by_name(name)

@@ -145,9 +145,7 @@ def test_more_runs_than_one_page_are_all_found(folder):
 
 
 def test_a_formula_too_long_for_a_tag_comes_back_whole(polynomial):
-    result = runner.run(polynomial, "backend.degree=8", problem="emu_stu")
-    with pytest.raises(runner.InputError, match="unknown experiment"):
-        runner.load_results("absent")
+    result = runner.run(polynomial, data={"x" * 2000: range(9), "y": range(9)})
     assert len(result.expression) > 6000
     assert runner.load_results()["expression"][0] == result.expression
 

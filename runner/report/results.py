@@ -14,7 +14,7 @@ _FIRST = [
 ]
 _OPTIONAL = [
     *("suite", "title", "latex", "reason", "message", "installed_version"),
-    *("train_mse", "dimensions"),
+    *("engine_version", "train_mse", "dimensions", "inputs"),
     *("dimensions_ok", "front_recovered", "recovered_up_to_constant", "tree_distance"),
     *("test_chi2_per_dof", "sampling.window", "sampling.points", "sampling.energy"),
 ]

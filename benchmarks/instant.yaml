@@ -1,0 +1,1 @@
+adapter: instant.py:Instant
