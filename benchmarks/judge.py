@@ -27,7 +27,9 @@ def measure(name: str, check: Check, cases: Sequence[dict[str, Any]]) -> None:
         started = perf_counter()
         right += check(problems[case["problem"]], case["expression"]) == case["recovered"]
         times.append(1000 * (perf_counter() - started))
-    print(f"{name}: {right} of {len(cases)} right, median {median(times):.1f} ms, most {max(times):.0f} ms")
+    print(
+        f"{name}: {right} of {len(cases)} right, median {median(times):.1f} ms, most {max(times):.0f} ms"
+    )
 
 
 def ours(problem: runner.Problem, expression: str) -> bool:
@@ -42,7 +44,9 @@ def srbenchs(clone: Path) -> Check:
         """It reads the names from a data file, and the law from that file's description."""
         Path("law.tsv").write_text("\t".join([*problem.inputs, "target"]) + "\n")
         Path("metadata.yaml").write_text(f"description: y = {problem.truth}")
-        Path("r").write_text(json.dumps({"algorithm": "", "symbolic_model": expression, "r2_test": 1}))
+        Path("r").write_text(
+            json.dumps({"algorithm": "", "symbolic_model": expression, "r2_test": 1})
+        )
         with suppress(OutOfTime), time_limit(10), redirect_stdout(io.StringIO()):
             assess("r", "./law.tsv")
             found = json.loads(Path("r.updated").read_text())

@@ -24,7 +24,11 @@ def copy_the_run(jobs: int) -> None:
             for seed in range(1, jobs):
                 own = {"key": keys[seed], "seed": seed}
                 copies = [
-                    row | {"run_uuid": f"{seed:032x}", "value": own.get(row.get("key", ""), row.get("value"))}
+                    row
+                    | {
+                        "run_uuid": f"{seed:032x}",
+                        "value": own.get(row.get("key", ""), row.get("value")),
+                    }
                     for row in rows
                 ]
                 database.executemany(insert, copies)

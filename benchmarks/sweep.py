@@ -32,7 +32,10 @@ def main(stock: list[str], fresh_jobs: int) -> None:
         np.save(file, np.column_stack([train.X, train.y]))
     loop = call(*stock, SCRIPT, *files).seconds
     same = sum(map(same_formula, runs["problem"], runs["expression"]))
-    print(f"a plain loop: {loop:.0f} s, {loop / ours:.1f} times ours; {same} formulas the same", flush=True)
+    print(
+        f"a plain loop: {loop:.0f} s, {loop / ours:.1f} times ours; {same} formulas the same",
+        flush=True,
+    )
 
     each = np.mean([call(*stock, SCRIPT, file).seconds for file in files[-fresh_jobs:]])
     print(f"a fresh process: {each:.0f} s a job, so {each * len(files) / ours:.1f} times ours")

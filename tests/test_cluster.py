@@ -1,4 +1,4 @@
-"""A sweep through a real Slurm into a real MLflow server on PostgreSQL. .ci/services starts them."""
+"""A sweep through Slurm into an MLflow server on PostgreSQL. .ci/services starts them."""
 
 import os
 import subprocess

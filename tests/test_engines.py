@@ -62,7 +62,10 @@ def test_an_srbench_method_gets_its_conventions_and_its_scaling_undone(folder):
     X = np.random.default_rng(0).uniform(10, 90, (50, 2))
     result = runner.run(
         *("backend.module=regressor.py", "backend.max_train_samples=30"),
-        **{"backend": "srbench", "seed": 7, "budget": 9, "truth": "3*x0 - x1 + 500"},
+        backend="srbench",
+        seed=7,
+        budget=9,
+        truth="3*x0 - x1 + 500",
         data=(X, X @ [3, -1] + 500),
     )
     assert result.recovered

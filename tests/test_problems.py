@@ -121,8 +121,13 @@ def test_extrapolation_lies_outside_the_training_window_and_energies():
 @pytest.mark.parametrize(
     ("name", "value"),
     {
-        **{"qqprime": 2.22, "qq": 3.26, "qqbar": 2.59, "qqbar_gg": 1.04},
-        **{"gg_qqbar": 0.146, "qg": 6.11, "gg": 30.4},
+        "qqprime": 2.22,
+        "qq": 3.26,
+        "qqbar": 2.59,
+        "qqbar_gg": 1.04,
+        "gg_qqbar": 0.146,
+        "qg": 6.11,
+        "gg": 30.4,
     }.items(),
 )
 def test_qcd_at_90_degrees(name, value):

@@ -29,9 +29,13 @@ def unseen(seen: set[Skeleton]) -> Iterator[tuple[Problem, Request]]:
             continue
         names = [f"x{index}" for index, word in enumerate(VARIABLES) if word in words]
         X, y = made[0][:, : len(names)].double().numpy(), made[0][:, -1].double().numpy()
-        ranges = {n: {"range": [float(x.min()), float(x.max())]} for n, x in zip(names, X.T, strict=True)}
+        ranges = {
+            n: {"range": [float(x.min()), float(x.max())]} for n, x in zip(names, X.T, strict=True)
+        }
         try:
-            law = build_problem("law", {"variables": ranges, "formula": spell(words, names, made[1].tolist())})
+            law = build_problem(
+                "law", {"variables": ranges, "formula": spell(words, names, made[1].tolist())}
+            )
         except runner.InputError:  # not finite on the whole box
             continue
         yield law, Request(X, y, None, 0, 60)
@@ -42,14 +46,18 @@ def by_chance(pool: list[Skeleton]) -> dict[str, int]:
     constant at 1, -1, 1/2 or -1/2 and up to a factor."""
     counts = Counter(pool)
     choices = torch.tensor([1, -1, 0.5, -0.5], dtype=torch.float64)
-    problems = [n for n in options_in("problem") if runner.load_problem(n).definition.suite == "paper"]
+    problems = [
+        n for n in options_in("problem") if runner.load_problem(n).definition.suite == "paper"
+    ]
     samples = [job_for([f"problem={name}"]).dataset().train[:4] for name in problems]
     X = np.vstack([np.pad(each.X, ((0, 0), (0, 3 - each.X.shape[1]))) for each in samples])
     y = torch.from_numpy(np.hstack([each.y for each in samples]))
     hits = torch.zeros(len(problems), dtype=torch.long)
     for words, count in counts.items():
         grid = torch.meshgrid([choices] * max(1, words.count("c")), indexing="ij")
-        values = evaluate(words, torch.from_numpy(X).unbind(1), [axis.reshape(-1, 1) for axis in grid])
+        values = evaluate(
+            words, torch.from_numpy(X).unbind(1), [axis.reshape(-1, 1) for axis in grid]
+        )
         ratios = (values / y).reshape(-1, len(problems), 4)
         hits += count * ((ratios / ratios[..., :1] - 1).abs().amax(-1) < 1e-9).any(0)
     return dict(zip(problems, hits.tolist(), strict=True))
@@ -60,10 +68,16 @@ if __name__ == "__main__":
     print("by chance in training:", by_chance(pool), flush=True)
     engine = NeSymReS(job_for(["backend=nesymres_mini", "problem=s_cos"]).backend.options, 1)
     for name in ("s_cos", "t_cos", "u_cos"):
-        trains = [job_for([f"problem={name}", f"seed={seed}"]).dataset().train for seed in range(10)]
+        trains = [
+            job_for([f"problem={name}", f"seed={seed}"]).dataset().train for seed in range(10)
+        ]
         answers = [engine.fit(Request(t.X, t.y, None, seed, 60)) for seed, t in enumerate(trains)]
         texts = [answer.best.expression.replace("x0", "E").replace("x1", "x") for answer in answers]
-        print(name, Counter(runner.assess(runner.load_problem(name), t).status for t in texts), flush=True)
+        print(
+            name,
+            Counter(runner.assess(runner.load_problem(name), t).status for t in texts),
+            flush=True,
+        )
     cases = islice(unseen(set(pool)), FORMULAS)
     verdicts = [runner.assess(law, engine.fit(request).best.expression) for law, request in cases]
     print("unseen:", Counter(verdict.status for verdict in verdicts))

@@ -38,7 +38,7 @@ class Recipe(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Backend(Struct, frozen=True):
-    """docs/engines.md describes each field. Any other field of the YAML file is an option."""
+    """docs/own-engine.md describes the fields. Any other in the YAML file is an option."""
 
     name: str
     adapter: str
