@@ -48,9 +48,8 @@ def tables() -> None:
             np.savetxt("rows.csv", table, "%.9g", ",", header="a,b,c,y", comments="")
             from_python = seconds(partial(api.run, INSTANT, data=table))
             usage = runner(INSTANT, "data=rows.csv", "target=y")
-        print(
-            f"{rows:,} rows: {usage.seconds:.1f} s, {usage.megabytes:.0f} MB; as an array {from_python:.1f} s"
-        )
+        print(f"{rows:,} rows: {usage.seconds:.1f} s, {usage.megabytes:.0f} MB")
+        print(f"{rows:,} rows from Python: {from_python:.1f} s")
 
 
 if __name__ == "__main__":

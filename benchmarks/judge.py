@@ -27,9 +27,8 @@ def measure(name: str, check: Check, cases: Sequence[dict[str, Any]]) -> None:
         started = perf_counter()
         right += check(problems[case["problem"]], case["expression"]) == case["recovered"]
         times.append(1000 * (perf_counter() - started))
-    print(
-        f"{name}: {right} of {len(cases)} right, median {median(times):.1f} ms, most {max(times):.0f} ms"
-    )
+    print(f"{name}: {right} of {len(cases)} right")
+    print(f"  median {median(times):.1f} ms, most {max(times):.0f} ms")
 
 
 def ours(problem: runner.Problem, expression: str) -> bool:

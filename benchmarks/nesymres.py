@@ -42,14 +42,11 @@ def compare(path: Path, clone: str, request: Request, whole_fit: bool) -> None:
     with patch("nesymres.architectures.bfgs.bfgs", return_value=("0", [], 0.0, "0")) as bfgs:
         their_search, _ = timed(theirs.fit, request)
     same = [each.args[0].tolist() for each in bfgs.call_args_list] == [h.tokens for h in found]
-    print(
-        f"{path.name}, the search: {our_search:.2f} s against {their_search:.2f} s; same hypotheses: {same}"
-    )
+    print(f"{path.name}: the same hypotheses: {same}")
+    print(f"  the search: {our_search:.2f} s against {their_search:.2f} s")
     if whole_fit:
         (short, answer), (long, reference) = timed(ours.fit, request), timed(theirs.fit, request)
-        print(
-            f"{path.name}, a whole fit: {short:.2f} s against {long:.0f} s, {long / short:.0f} times"
-        )
+        print(f"  a whole fit: {short:.2f} s against {long:.0f} s, {long / short:.0f} times")
         print(f"ours {answer.best.expression}\ntheirs {reference.best.expression}")
 
 

@@ -83,7 +83,8 @@ def small_environment(folder, polynomial):
     with Path("polynomial.yaml").open("a") as file:
         file.write(
             f"environment: {{platform: {platform.system()}-{platform.machine()}, estimate: soon,\n"
-            "  packages: [python=3.11, numpy=1.26], command: ['{prefix}/bin/python'], variables: {}}"
+            "  packages: [python=3.11, numpy=1.26],\n"
+            "  command: ['{prefix}/bin/python'], variables: {}}"
         )
     return polynomial, "problem=t_cos"
 
