@@ -58,8 +58,9 @@ class Answer:
     front: Sequence[Candidate] = ()
     # The options that the engine ran with, its own defaults included.
     settings: dict[str, Any] = field(default_factory=dict)
-    # The engine prints few digits, so a gap to its predictions is noted and is no fault.
-    rounded: bool = False
+    # For an engine that prints loosely: all that `best` may mean. The reading nearest to its
+    # predictions counts, and a gap that is left is noted and is no fault.
+    readings: Sequence[str] = ()
 
 
 class Engine:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import math
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +17,8 @@ from adapters.contract import CHECKED_ROWS, Answer, Candidate, Engine, Request, 
 from adapters.loading import load_file
 
 _TIME_LIMITS = ("max_time", "timeout_in_seconds", "timeout", "stop_time", "time_limit")
-# Methods that ignore the column names number the columns from 0, in one of these ways.
-_COLUMN = re.compile(r"\b[xX](?:_?(\d+)\b|\[(\d+)\])")
+# Methods that ignore the column names number the columns, in one of these ways.
+_COLUMN = re.compile(r"\b[xX](?:_?(\d+)\b|\[(?::, ?)?(\d+)\])")
 
 
 class SRBench(Engine):
@@ -47,7 +48,7 @@ class SRBench(Engine):
         inputs = _scaler(request.X[rows], how.get("scale_x", True))
         target = _scaler(request.y[rows, None], how.get("scale_y", True))
         frame = pd.DataFrame(inputs.transform(request.X), columns=request.names)
-        table = frame if how.get("use_dataframe", True) else frame.to_numpy()
+        table = frame if how.get("use_dataframe", True) else frame.to_numpy(copy=True)
         X, y = table.take(rows, axis=0), target.transform(request.y[rows, None]).ravel()
 
         if how.get("pre_train"):
@@ -61,25 +62,34 @@ class SRBench(Engine):
         takes_table = "X" in inspect.signature(method.model).parameters
         text = str(method.model(estimator, frame) if takes_table else method.model(estimator))
         predicted = np.asarray(estimator.predict(table[:CHECKED_ROWS]), float).reshape(-1, 1)
-        best = Candidate(
-            _unscaled(text, inputs, target), target.inverse_transform(predicted).ravel()
-        )
+        readings = list(_readings(text, inputs, target))
+        best = Candidate(readings[0], target.inverse_transform(predicted).ravel())
         settings = estimator.get_params(deep=False) if hasattr(estimator, "get_params") else {}
-        return Answer(best, settings=settings, rounded=True)
+        return Answer(best, settings=settings, readings=readings)
 
 
 def _scaler(values: Any, active: bool) -> Any:
     return StandardScaler(with_mean=active, with_std=active).fit(values)
 
 
-def _unscaled(text: str, inputs: Any, target: Any) -> str:
+def _readings(text: str, inputs: Any, target: Any) -> Iterator[str]:
+    """Methods count columns from 0 or from 1, and print sqrt(|a|) and log(|a|) with no bars."""
+    text = re.sub(r"\b(np|numpy|math)\.", "", text)
+    numbers = {int(plain or indexed) for plain, indexed in _COLUMN.findall(text)}
+    firsts = [f for f in (0, 1) if numbers <= set(range(f, f + inputs.n_features_in_))]
+    for first in firsts or [0]:
+        for spelling in (text, re.sub(r"\b(sqrt|log)\(", r"p\1(", text)):
+            yield _unscaled(spelling, first, inputs, target)
+
+
+def _unscaled(text: str, first: int, inputs: Any, target: Any) -> str:
     def column(match: re.Match[str]) -> str:
-        index = int(match[1] or match[2])
+        index = int(match[1] or match[2]) - first
         if not inputs.with_std or index >= inputs.n_features_in_:
             return f"x{index}"
         return f"((x{index} - {float(inputs.mean_[index])!r})/{float(inputs.scale_[index])!r})"
 
-    text = _COLUMN.sub(column, re.sub(r"\b(np|numpy|math)\.", "", text))
+    text = _COLUMN.sub(column, text)
     if not target.with_std:
         return text
     return f"{float(target.scale_[0])!r}*({text}) + {float(target.mean_[0])!r}"

@@ -72,6 +72,22 @@ def test_an_srbench_method_gets_its_conventions_and_its_scaling_undone(folder):
     assert "told 9 7 30 True prepared" in result.record.fit.log
 
 
+@pytest.mark.parametrize("printed", ["sqrt(X1) + log(X1)", "np.sqrt(x[:,0]) + PLOG(x_0)"])
+def test_an_srbench_formula_is_read_as_its_method_means_it(folder, printed):
+    Path("regressor.py").write_text(
+        "import numpy as np\n"
+        "class Known:\n"
+        "    def fit(self, X, y): pass\n"
+        "    def predict(self, X): return np.sqrt(abs(X[:, 0])) + np.log(abs(X[:, 0]))\n"
+        "est, eval_kwargs = Known(), dict(scale_x=False, scale_y=False, use_dataframe=False)\n"
+        f"def model(est): return {printed!r}\n"
+    )
+    X = np.random.default_rng(0).uniform(-9, -1, (50, 2))
+    y = np.sqrt(-X[:, 0]) + np.log(-X[:, 0])
+    result = runner.run("backend.module=regressor.py", backend="srbench", data=(X, y))
+    assert result.expression == "sqrt(abs(x0)) + log(abs(x0))"
+
+
 @pytest.mark.parametrize("scale", [1e-14, 1e22])
 def test_operon_fits_targets_of_any_size(folder, scale):
     x = np.linspace(1, 2, 40)

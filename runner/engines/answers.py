@@ -8,7 +8,7 @@ import numpy as np
 from adapters.contract import Answer, Candidate, Request
 from runner.engines.backend import EngineFailure
 from runner.errors import InputError
-from runner.expressions import Expr, Program, parse
+from runner.expressions import Array, Expr, Program, evaluate, parse
 
 _FLOAT32_ROUNDING = 8 * float(np.finfo(np.float32).eps)
 
@@ -25,9 +25,8 @@ class Found:
 def read_answer(fields: Any) -> Answer:
     try:
         front = [Candidate(**member) for member in fields["front"]]
-        return Answer(
-            Candidate(**fields["best"]), front, dict(fields["settings"]), fields["rounded"]
-        )
+        best, readings = Candidate(**fields["best"]), list(fields["readings"])
+        return Answer(best, front, dict(fields["settings"]), readings)
     except (TypeError, KeyError, ValueError):
         raise EngineFailure(
             "crashed", f"the engine returned {fields!r:.80}, not an Answer"
@@ -36,13 +35,16 @@ def read_answer(fields: Any) -> Answer:
 
 def check_answer(answer: Answer, request: Request) -> Found:
     try:
-        best = parse(str(answer.best.expression), request.names)
+        texts = answer.readings or [answer.best.expression]
+        best, *others = (parse(str(text), request.names) for text in texts)
     except InputError as error:
         raise EngineFailure("crashed", f"the engine's formula is unusable: {error}") from None
+    if others:
+        best = min(best, *others, key=lambda formula: _gap(formula, answer.best, request))
     notes = []
     if not _predicts(best, answer.best, request):
         fault = "the engine's formula does not give the engine's own predictions"
-        if not answer.rounded:
+        if not answer.readings:
             raise EngineFailure("crashed", f"{fault}: {best.text(digits=6):.200}")
         notes.append(f"{fault}; it is judged as printed")
     front, unusable = {best: None}, 0
@@ -60,12 +62,22 @@ def check_answer(answer: Answer, request: Request) -> Found:
     return Found(best, sorted(front, key=lambda formula: formula.size), notes)
 
 
+def _columns(request: Request) -> dict[str, Array]:
+    return dict(zip(request.names, request.checked_rows.T, strict=True))
+
+
+def _gap(formula: Expr, candidate: Candidate, request: Request) -> float:
+    """The mean distance from the engine's predictions, each counted up to the target's range."""
+    gaps = evaluate(formula, _columns(request)) - np.asarray(candidate.predictions, dtype=float)
+    return float(np.mean(np.fmin(np.abs(gaps), np.ptp(request.y))))
+
+
 def _predicts(formula: Expr, candidate: Candidate, request: Request) -> bool:
     """Equal within what rounding every step to 32 bits can explain, on all rows but a few."""
     if candidate.predictions is None:
         return True
     program = Program(formula)
-    values = program.trace(dict(zip(request.names, request.checked_rows.T, strict=True)))
+    values = program.trace(_columns(request))
     try:
         theirs = np.asarray(candidate.predictions, dtype=float).reshape(values[-1].shape)
     except (TypeError, ValueError):

@@ -39,6 +39,8 @@ _SHORTHANDS: dict[str, Callable[..., Expr]] = {
     "square": lambda a: a**2,
     "cube": lambda a: a**3,
     "inv": lambda a: _ONE / a,
+    "psqrt": lambda a: _call("sqrt", _call("abs", a)),
+    "plog": lambda a: _call("log", _call("abs", a)),
     "log2": lambda a: _call("log", a) / _call("log", number(2)),
     "log10": lambda a: _call("log", a) / _call("log", number(10)),
     "log1p": lambda a: _call("log", _ONE + a),
