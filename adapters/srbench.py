@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import math
 import re
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,8 @@ class SRBench(Engine):
     def __init__(self, options: dict[str, Any], threads: int) -> None:
         super().__init__(options, threads)
         self._path = Path(options["module"])
+        # In a clone of SRBench, methods import helpers from the folder that holds `methods`.
+        sys.path += [str(each.parent) for each in self._path.parents if each.name == "methods"]
 
     def warm_up(self, weighted: bool) -> None:
         method = load_file(self._path)

@@ -116,3 +116,9 @@ def test_python_takes_frames_arrays_and_problems(polynomial):
     assert [result.recovered for result in results] == [True] * 4
     assert "<msup>" in results[0]._repr_html_()
     assert (len(runner.load_results()), len(runner.load_results("other"))) == (4, 1)
+
+
+def test_the_manuals_python_example_runs(folder, capsys):
+    exec(documented("python.md", "example.py"), {})
+    assert capsys.readouterr().out.startswith("wrong False True")
+    assert list(runner.load_results()["problem"]) == ["t_cos", "data"]

@@ -67,6 +67,7 @@ def read(tmp_path):
         "empty rows": CLEAN.replace("\n", "\n,\n\n"),
         "capitals": CLEAN.upper(),
         "comment header": "# " + CLEAN.replace(",", " "),
+        "remarks": CLEAN.replace("\n", ",checked\n"),
         "padded": CLEAN.replace("\n", ",,\n"),
     }.values(),
 )

@@ -2,7 +2,7 @@ adapter: adapters.pysr:PySR
 about: PySR 0.16.8 in a pinned environment that is built on first use
 package: pysr
 extra: pysr
-memory_gb: 1.2
+memory_gb: 2
 startup_limit: 1800
 choices:
   model_selection: [best, accuracy, score]

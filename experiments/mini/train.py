@@ -80,7 +80,7 @@ def train(pool: list[Skeleton], steps: int, out: Path) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path)
-    parser.add_argument("--steps", type=int, default=32_000)
+    parser.add_argument("--steps", type=int, default=18_000)
     arguments = parser.parse_args()
     torch.set_num_threads(1)
     train(training_skeletons(), arguments.steps, arguments.out)

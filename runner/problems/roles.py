@@ -86,8 +86,7 @@ def assign_roles(sheets: list[Sheet], reading: Reading) -> Roles:
     others = [column for column in sheet.columns if column is not target and not _is_error(column)]
     bars = [column for column in free if _is_error(column) or _owner(column, [target, *others])]
     errors = named.get("error", [bar for bar in bars if not _owner(bar, others)])
-    # A column without a header is a DataFrame's index.
-    inputs = named.get("input", [c for c in free if c.label and id(c) not in map(id, bars)])
+    inputs = named.get("input", [c for c in free if _is_quantity(c) and id(c) not in map(id, bars)])
     if not inputs:
         raise InputError(f"{sheet.source} has no column left to be an input")
     if unused := [
@@ -95,6 +94,11 @@ def assign_roles(sheets: list[Sheet], reading: Reading) -> Roles:
     ]:
         notes.append(f"columns not used: {', '.join(unused)}")
     return Roles(sheet, inputs, target, errors, notes)
+
+
+def _is_quantity(column: Column) -> bool:
+    """One without a header is a DataFrame's index, and one without a digit holds remarks."""
+    return bool(column.label) and any(re.search(r"\d", str(cell)) for cell in column.cells)
 
 
 def _is_error(column: Column) -> bool:
@@ -141,7 +145,9 @@ def _choose_sheet(sheets: list[Sheet], reading: Reading) -> Sheet:
 def _choose_target(sheet: Sheet, reading: Reading) -> Column:
     if reading.target is not None:
         return find("target", reading.target, sheet)
-    possible = [column for column in sheet.columns if column.label and not _is_error(column)]
+    possible = [
+        column for column in sheet.columns if _is_quantity(column) and not _is_error(column)
+    ]
     # PMLB calls it "target".
     if target := sheet.target or next(iter(matching("target", possible)), None):
         return target
