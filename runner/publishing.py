@@ -1,6 +1,7 @@
 """A record as an MLflow run: its fields, its files, and judging it again."""
 
 import json
+import textwrap
 
 import yaml
 
@@ -55,7 +56,7 @@ def publish(store: Store, record: Record, scores: Scores, encoded: bytes) -> Res
         **_judged_files(record, scores),
     }
     filled = {key: value for key, value in tags.items() if value}
-    store.log(run_id, params, filled | scores.tags, result.metrics, files)
+    store.log(run_id, params, filled | _judged_tags(record, scores), result.metrics, files)
     store.finish(run_id, failed=fit.status in ("crashed", "unavailable"))
     return result
 
@@ -68,8 +69,19 @@ def rejudge(store: Store, row: Row) -> str | None:
     """Store today's judgement of a run, and return its verdict."""
     record = read_record(store, row["run_id"])
     scores = score(record)
-    store.log(row["run_id"], {}, scores.tags, scores.metrics, _judged_files(record, scores))
+    tags, files = _judged_tags(record, scores), _judged_files(record, scores)
+    store.log(row["run_id"], {}, tags, scores.metrics, files)
     return scores.tags.get("verdict")
+
+
+def _judged_tags(record: Record, scores: Scores) -> dict[str, str]:
+    # The run's description is Markdown, in which indented text stays text.
+    lines = [
+        textwrap.fill(text, 90, initial_indent=f"    {label:<14}", subsequent_indent=18 * " ")
+        for label, text in Result(record, scores, None, None).lines()
+        if label != "raw"
+    ]
+    return {**scores.tags, "mlflow.note.content": "\n".join(lines)}
 
 
 def _judged_files(record: Record, scores: Scores) -> dict[str, bytes]:

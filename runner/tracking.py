@@ -2,6 +2,7 @@
 
 import glob
 import hashlib
+import json
 import logging
 import os
 import re
@@ -40,6 +41,7 @@ TOO_LONG = "too long for MLflow; see record.json"
 _SQLITE = "sqlite:///"
 _LONGEST_VALUE = 6000
 _GREETING_SECONDS = 4
+_VIEW = "verdicts"
 _OURS = "tags.format_version LIKE '%'"
 
 
@@ -119,9 +121,12 @@ class Store:
         # Left to itself, MLflow puts artifacts under the folder of whichever process comes first.
         folder = re.sub(r"[^\w-]", "_", name)
         artifacts = (self.file.parent / "mlruns" / folder).as_uri() if self.file else None
-        kind = {"mlflow.experimentKind": "custom_model_development"}
+        tags = {
+            "mlflow.experimentKind": "custom_model_development",
+            f"mlflow.sharedViewState.{_VIEW}": _view_state(),
+        }
         try:
-            self._client.create_experiment(name, artifacts, tags=kind)
+            self._client.create_experiment(name, artifacts, tags)
         except MlflowException as error:
             if error.error_code != "RESOURCE_ALREADY_EXISTS":
                 raise
@@ -191,9 +196,9 @@ class Store:
     def url(self, experiment: str, run_id: str | None = None) -> str:
         """Where the UI shows a run, or the table of runs."""
         server = self.name.rstrip("/") if self.name.startswith("http") else "http://127.0.0.1:5000"
-        page = f"runs/{run_id}" if run_id else "runs"
+        page = f"runs/{run_id}?" if run_id else f"runs?viewStateShareKey={_VIEW}&"
         place = f"experiments/{self.experiment_id(experiment)}/{page}"
-        return f"{server}/#/{place}?workflowType=machine_learning"
+        return f"{server}/#/{place}workflowType=machine_learning"
 
     @property
     def ui_command(self) -> str | None:
@@ -214,6 +219,13 @@ def _create(file: Path) -> None:
     draft.touch()
     MlflowClient(_sqlite_uri(draft)).search_experiments(max_results=1)
     draft.replace(file)
+
+
+def _view_state() -> str:
+    """Unless told, the UI's table of runs shows no tag and no metric."""
+    columns = [f"tags.`{name}`" for name in ("status", "verdict", "tidy", "reason")]
+    columns += [f"metrics.`{name}`" for name in ("recovered", "mse", "fit_seconds")]
+    return json.dumps({"selectedColumns": columns})
 
 
 def _fitting(value: object) -> str:

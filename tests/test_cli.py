@@ -11,7 +11,7 @@ import runner
 from runner.config import Command
 from runner.folders import STUDIES
 from runner.tracking import tracking_uri
-from tests.support import diary
+from tests.support import diary, documented
 
 
 def test_a_job_is_one_run_with_the_fields_of_the_interface(cli, polynomial):
