@@ -50,7 +50,7 @@ def _bars(axes: Axes, bars: dict[str, pd.DataFrame]) -> None:
     axes.set_yticks(range(len(bars)), [literal(name) for name in bars], fontsize=8)
     axes.set(
         xlim=(0, 1),
-        ylim=(len(bars) - 0.4, -0.6),
+        ylim=(max(len(bars), 3) - 0.4, -0.6),
         xlabel="runs exact (dark, with 95% interval) or form (light)",
     )
     axes.xaxis.set_major_formatter(PercentFormatter(1))

@@ -5,17 +5,19 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 _NAMED_GROUPS = ("backend", "protocol", "sampling")
+_USUAL = {"protocol": "raw", "sampling": "default", "noise": "0"}
 
 
 def setting_labels(rows: Iterable[Mapping[str, Any]]) -> dict[str, str]:
-    """For each `setting`: its backend, and the options in which it differs from the others."""
+    """For each `setting`: its backend, and how it differs from the others or from a plain job."""
     settings = {row["setting"]: row for row in rows}
     labels = {}
     for setting, row in settings.items():
         words = [row["backend"]]
         for key in ("protocol", "sampling", "noise", "budget", "data.holdout"):
             values = {str(other.get(key, "")) for other in settings.values()} - {"", "measured"}
-            if str(row.get(key)) in values and len(values) > 1:
+            unusual = key in _USUAL and _short(row.get(key)) != _USUAL[key]
+            if str(row.get(key)) in values and (len(values) > 1 or unusual):
                 words.append(f"{key}={_short(row[key])}")
         for group in _NAMED_GROUPS:
             # A protocol's preset changes the backend's options, and is named already.
