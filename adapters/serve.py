@@ -35,7 +35,9 @@ def serve(adapter: str, descriptor: int) -> None:
             reply = {"status": "unavailable", "message": str(reason)}
         except Exception as error:
             traceback.print_exc()
-            reply = {"status": "crashed", "message": f"{type(error).__name__}: {error}"}
+            frame = traceback.extract_tb(error.__traceback__)[-1]
+            place = f"{Path(frame.filename).name}, line {frame.lineno}"
+            reply = {"status": "crashed", "message": f"{type(error).__name__}: {error} ({place})"}
         sys.stdout.flush()
         sys.stderr.flush()
         channel.write(dumps(reply))

@@ -65,6 +65,8 @@ class _Loader(yaml.CSafeLoader):
         keys = [key.value for key, _ in node.value]
         if repeated := [key for key in keys if keys.count(key) > 1]:
             raise ValueError(f"{repeated[0]!r} appears twice below line {node.start_mark.line + 1}")
+        for key, _ in node.value:  # a name such as `on` is no boolean
+            key.tag = re.sub(":(bool|null|int|float)$", ":str", key.tag)
         return super().construct_mapping(node, deep)
 
 

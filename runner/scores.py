@@ -38,7 +38,9 @@ def score(record: Record) -> Scores:
         scores.tags |= {"reason": str(error)} | ({"verdict": "undecided"} if truth else {})
         return scores
 
-    readable = tidy(formula, problem)
+    if truth:
+        scores.verdict = assess(problem, fit.expression, record.params["noise"])
+    readable = scores.verdict.tidy if scores.verdict else tidy(formula, problem)
     scores.tags |= {"tidy": readable.text, "latex": readable.latex}
     scores.metrics |= {
         "nodes": formula.size,
@@ -49,8 +51,7 @@ def score(record: Record) -> Scores:
     if dimensions_ok is not None:
         scores.metrics["dimensions_ok"] = dimensions_ok
         scores.tags["dimensions"] = fault or "consistent"
-    if truth:
-        scores.verdict = verdict = assess(problem, fit.expression, record.params["noise"])
+    if truth and (verdict := scores.verdict):
         scores.tags |= {"verdict": verdict.status, "reason": verdict.reason}
         scores.metrics |= {
             "recovered": verdict.recovered,

@@ -3,6 +3,7 @@ import gzip
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -12,7 +13,7 @@ from runner import InputError
 from runner.config import job_for, quoted
 from runner.problems.measurements import measurements
 from runner.problems.roles import Reading
-from runner.problems.sources import read_file
+from runner.problems.sources import read_file, read_memory
 
 ROWS = [(1.5, 2.25), (2, 4), (2.5, 6.25), (3, 9), (3.5, 12.25), (4, 16)]
 CLEAN = "E [GeV],s [GeV^2]\n" + "".join(f"{x},{y}\n" for x, y in ROWS)
@@ -178,3 +179,37 @@ def test_values_past_the_engines_floats_are_unsupported(folder):
     result = runner.run(backend="operon", data=(np.arange(9.0), 1e60 * np.arange(9.0)))
     assert result.status == "unsupported"
     assert "past this engine's float range" in result.record.fit.message
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("x,y,error (%)", "{x},20,5"),
+        ("x,y,rel_err", "{x},20,0.05"),
+        ("x,y,stat,sys,total error", "{x},20,0.6,0.8,1"),
+        ("I (A),dI (A),y (V),dy (V)", "{x},7,20,1"),
+    ],
+)
+def test_error_bars_as_people_name_them(read, header, row):
+    rows = [row.format(x=x) for x in range(6)] + [row.format(x=9).replace(",20,", ",-20,")]
+    found = read("\n".join([header, *rows]), "target=y")
+    assert found.points.errors == pytest.approx(np.ones(7))
+    assert len(found.problem.inputs) == 1
+    assert any(note.startswith("error bars from") for note in found.notes)
+
+
+@pytest.mark.parametrize("header", ["x,error,y,unc", "time,y,t_err,y_err"])
+def test_an_error_column_that_may_be_an_inputs_is_refused(read, header):
+    with pytest.raises(InputError, match="may not be the error of 'y'"):
+        read("\n".join([header, *(f"{n},{n},{n},{n}" for n in range(1, 7))]), "target=y")
+
+
+def test_masks_and_indexes_are_respected():
+    x = pd.Series(np.arange(1.0, 9), name="x")
+    for data in [
+        (x.to_frame(), (2 * x).rename("y")[::-1]),
+        (x.to_numpy(), np.ma.masked_equal((2 * x).replace(6, -999), -999)),
+        pd.DataFrame({"x": x, "y": 2 * x}).set_index("x"),
+    ]:
+        points = job_for([], read_memory(data)).source.points
+        assert (points.y == 2 * points.X[:, 0]).all()

@@ -94,6 +94,10 @@ def test_units_and_overall_scale_do_not_matter(scale, unit):
         ("(1 + x/1e7)**1e7", "approximate"),
         ("1 + x + x**2/2 + x**3/6 + x**4/24 + x**5/120 + x**6/720", "approximate"),
         ("exp(x)*tanh(40 + x)", "approximate"),
+        ("exp(x)*sinh(9 + 5*x)/cosh(9 + 5*x)", "approximate"),
+        ("exp(x)*sinh(200 + x)/cosh(200 + x)", "approximate"),
+        ("exp(x)*atan(exp(12 + x))/1.5707963", "approximate"),
+        ("exp(x)*(1 + (x + 9)**-4.5)", "approximate"),
         ("exp(x) + 1e-9/(x - 0.123456)", "form"),
         ("exp(x) + exp(-1e9*(x - 0.3)**2)", "wrong"),
         ("exp(abs(x))", "wrong"),
@@ -103,6 +107,20 @@ def test_units_and_overall_scale_do_not_matter(scale, unit):
 )
 def test_limits_series_poles_and_spikes(text, status):
     assert assess(law("exp(x)", x=[-0.5, 0.5]), text).status == status
+
+
+@pytest.mark.parametrize(
+    ("truth", "text", "recovered"),
+    [
+        ("z*abs(x)", "z*abs(x + 1e-8)", True),
+        ("z*sin(25*pi*x)", "z*sin(78.539816*x)", True),
+        ("x*cosh(25*z)", "x*cosh(25.0000001*z)", True),
+        ("z", "z + 1e-12/((x - 0.3)**2 + (z - 4)**2)", False),
+        ("z", "z + 1e-6/((z - 2)/z**9*1e9 + 1e-3)", False),
+    ],
+)
+def test_kinks_many_zeros_and_hidden_poles(truth, text, recovered):
+    assert assess(law(truth, x=[-1, 1], z=[1, 14]), text).recovered == recovered
 
 
 def test_a_law_in_eight_inputs():
@@ -165,7 +183,9 @@ def test_tree_distance_ignores_the_values_of_numbers():
     assert distances == [0, 1 / 5, 1]
 
 
-def test_the_tidy_formula_is_short_and_the_verdict_is_on_the_raw_one():
-    verdict = assess(PROBLEMS["t_cos"], "(x*E - E)*(E*0.49999997) + 1e-14/(x - 0.5)")
-    assert (verdict.status, verdict.tidy.text) == ("form", "E**2*(x - 1)/2")
+def test_the_tidy_formula_is_short_but_hides_no_flaw():
+    verdict = assess("t_cos", "(x*E - E)*(E*0.49999997) + 1e-14*x")
+    assert (verdict.status, verdict.tidy.text) == ("exact", "E**2*(x - 1)/2")
     assert verdict.tidy.latex == r"\frac{E^{2} \left(x - 1\right)}{2}"
+    flawed = assess("t_cos", "(x*E - E)*(E*0.49999997) + 1e-9/(x - 0.5)")
+    assert (flawed.status, "e-9" in flawed.tidy.text) == ("form", True)

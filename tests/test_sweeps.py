@@ -6,6 +6,7 @@ import psutil
 import pytest
 
 import runner
+from runner.config import job_for
 from runner.tracking import Store, tracking_uri
 from tests.support import command, diary, finish, is_gone, start, wait_until
 
@@ -114,3 +115,13 @@ def test_an_unavailable_engine_is_shown_and_the_study_completes(polynomial):
     assert "absent, 2 unavailable: No module named 'no_such_engine'" in done.out
     table = Path("report/table3/table3_paper.md").read_text()
     assert all(text in table for text in ("unavailable", "1 of 1", "0 of 1"))
+
+
+def test_a_changed_helper_of_an_adapter_is_not_skipped(polynomial):
+    adapter = Path("polynomial.py")
+    adapter.write_text(f"import helper\n{adapter.read_text()}")
+    keys = set()
+    for content in ("a = 1", "a = 22"):
+        Path("helper.py").write_text(content)
+        keys.add(job_for([polynomial, "problem=t_cos"]).key)
+    assert len(keys) == 2

@@ -92,6 +92,7 @@ def _parse(command: str | None, arguments: Sequence[str]) -> argparse.Namespace:
         add(
             "overrides",
             nargs="*",
+            default=[],
             metavar="name=value",
             help="such as noise=0.01 or sampling=paper",
         )

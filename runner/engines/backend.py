@@ -9,7 +9,9 @@ import platform
 import shutil
 import subprocess
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import lru_cache
+from modulefinder import ModuleFinder
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -117,7 +119,20 @@ def _existing(written: object, option: str) -> str:
 
 
 def _digest(path: Path) -> str:
-    return _file_digest(path, path.stat().st_mtime_ns) if path.is_file() else str(path)
+    """Of a Python file, also of the neighbours that it imports."""
+    if not path.is_file():
+        return str(path)
+    files = [path, *(_neighbours(path) if path.suffix == ".py" else [])]
+    return "+".join(_file_digest(file, file.stat().st_mtime_ns) for file in files)
+
+
+def _neighbours(script: Path) -> list[Path]:
+    finder = ModuleFinder([str(script.parent)])
+    # The engine reports its own faults; ModuleFinder fails on a folder without __init__.py.
+    with suppress(SyntaxError, ImportError, AttributeError):
+        finder.run_script(str(script))
+    files = {vars(module)["__file__"] for module in finder.modules.values()}
+    return sorted(Path(file) for file in files - {None, str(script)})
 
 
 @lru_cache

@@ -64,7 +64,8 @@ class Pool:
 
 def _process(backend: Backend) -> bytes:
     identity = backend.identity()
-    return dumps([identity["adapter"], backend.python, backend.threads, backend.environment])
+    files = [identity["adapter"], *map(identity["options"].get, backend.paths)]
+    return dumps([files, backend.python, backend.threads, backend.environment])
 
 
 def _whole(backend: Backend) -> bytes:

@@ -79,7 +79,9 @@ def parse(text: str, names: Collection[str]) -> Expr:
     except SyntaxError as error:
         if "too many nested" in error.msg:
             raise _too_deep() from None
-        raise InputError(f"cannot read the formula {quoted}: {error.msg}") from None
+        hint = "write a*b for a product, and no left-hand side"
+        cause = hint if error.msg.startswith("invalid") else error.msg
+        raise InputError(f"cannot read the formula {quoted}: {cause}") from None
     if tree.size > MAX_NODES:
         raise InputError(f"the formula has more than {MAX_NODES:,} nodes")
     return tree

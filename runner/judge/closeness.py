@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -73,11 +74,15 @@ def sharp_points(formula: Program, domain: Domain) -> Array:
         if (can_vanish or node.op == "tan") and node.names:
             watched[node] = (index, -1.0 if node.op == "tan" else 1.0)
 
-    def sizes(columns: Columns, parts: list[tuple[int, float]]) -> Array:
+    def signed(parts: list[tuple[int, float]], columns: Columns) -> Array:
         values = formula.trace(columns)
-        return np.array([np.abs(values[index]) ** power for index, power in parts])
+        return np.array([values[index] ** power for index, power in parts])
 
-    parts = list(watched.values())
-    batches = [parts[start : start + _MOST_ZOOMED] for start in range(0, len(parts), _MOST_ZOOMED)]
-    found = [domain.zoom(lambda columns, b=batch: sizes(columns, b)) for batch in batches]  # type: ignore[misc]
-    return np.vstack([domain.probes[:0], *found])
+    def sizes(parts: list[tuple[int, float]], columns: Columns) -> Array:
+        return np.abs(signed(parts, columns))
+
+    parts, found = list(watched.values()), [domain.probes[:0]]
+    for start in range(0, len(parts), _MOST_ZOOMED):
+        batch = parts[start : start + _MOST_ZOOMED]
+        found += [domain.zoom(partial(sizes, batch)), domain.crossings(partial(signed, batch))]
+    return np.vstack(found)

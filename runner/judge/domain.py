@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import math
 from collections.abc import Callable
 from functools import cache, lru_cache
@@ -15,8 +14,9 @@ from runner.problems.problem import Problem
 from runner.problems.units import radians_in
 
 _PROBES = 3000
-_NEIGHBOURHOOD = 0.02
-_CLOUD, _SHRINK, _ZOOMS = 64, 3.0, 22
+# Of unrelated lengths, so that not all steps from one zero can end on another.
+_NEIGHBOURHOOD = 0.02 * np.array([[1], [0.83], [0.61], [0.37]])
+_CLOUD, _SHRINK, _ZOOMS = 64, 3.0, 60
 _SYMBOLS = {"theta": "θ", "phi": "φ"}
 
 
@@ -35,7 +35,9 @@ class Domain:
         """Random points, then corners, then points on and ever nearer to the faces."""
         shape = (_PROBES // 3, len(self.problem.ranges))
         uniform = self._rng.random((_PROBES, shape[1]))
-        corners = list(itertools.islice(itertools.product((0.0, 1.0), repeat=shape[1]), 64))
+        corners = self._rng.integers(2, size=(256, shape[1]))
+        corners[:2] = [[0], [1]]
+        corners = np.unique(corners, axis=0)
         edge = np.abs(self._rng.integers(2, size=shape) - 10 ** self._rng.uniform(-9, -1, shape))
         near_faces = np.where(self._rng.random(shape) < 0.6, edge, uniform[: shape[0]])
         return np.vstack([uniform[shape[0] :], corners, near_faces])
@@ -65,20 +67,40 @@ class Domain:
         smallest = np.nan_to_num(sizes(self.columns), nan=math.inf)
         best, least = self.probes[smallest.argmin(axis=1)], smallest.min(axis=1)
         rows, visited = np.arange(len(best)), [best]
-        for step, towards in enumerate(self._cloud):
+        reach = np.full((len(best), 1, 1), 1 / _SHRINK)
+        for towards in self._cloud:
             if not len(rows):
                 break
             # Steps towards other points of the domain stay inside a box or a hull.
-            cloud = best[:, None] + (towards - best[:, None]) / _SHRINK ** (step + 1)
+            cloud = best[:, None] + reach * (towards - best[:, None])
             columns, each = self.problem.at(cloud), np.arange(len(rows))
             found = sizes(columns)[rows, each]
             found = np.where(self.problem.allows(columns) & ~np.isnan(found), found, math.inf)
-            best = np.where((found.min(1) < least)[:, None], cloud[each, found.argmin(1)], best)
+            # A long step that helps shows that the minimum is not yet within reach.
+            lengths = np.linalg.norm(towards - best[:, None], axis=2)
+            better = found.min(1) < least
+            far = better & (lengths[each, found.argmin(1)] > np.median(lengths, axis=1))
+            reach = reach / np.where(far, 1, _SHRINK)[:, None, None]
+            best = np.where(better[:, None], cloud[each, found.argmin(1)], best)
             least = np.minimum(found.min(1), least)
             visited.append(best)
-            falling = found.max(1) > 1.2 * least
-            rows, best, least = rows[falling], best[falling], least[falling]
+            falling = (far | (found.max(1) > 1.2 * least)) & (reach.ravel() > 1e-11)
+            rows, best, least, reach = (part[falling] for part in (rows, best, least, reach))
         return np.vstack(visited)
+
+    def crossings(self, values: Callable[[Columns], Array]) -> Array:
+        """Points that close in on a change of sign in each row of `values` that has one."""
+        found, visited = values(self.columns), [self.probes[:0]]
+        rows = np.flatnonzero((found < 0).any(axis=1) & (found > 0).any(axis=1))
+        below, above = (self.probes[side[rows].argmax(axis=1)] for side in (found < 0, found > 0))
+        shares, each = np.linspace(0, 1, _CLOUD)[:, None], np.arange(len(rows))
+        for _ in range(6 if len(rows) else 0):
+            line = below[:, None] + shares * (above - below)[:, None]
+            first = (values(self.problem.at(line))[rows, each] > 0).argmax(axis=1).clip(1)
+            below, above = line[each, first - 1], line[each, first]
+            visited.append(below)
+        points = np.vstack(visited)
+        return points[self.problem.allows(self.problem.at(points))]
 
     def describe(self, point: Array) -> str:
         columns, parts = self.problem.at(point[None]), []
@@ -103,7 +125,7 @@ class Law:
         values = self.truth(domain.columns)
         self._vanishes = bool(
             (np.any(values <= 0) and np.any(values >= 0))
-            or smallest < 1e-12 * self._floor(nearest_zero)
+            or smallest < 1e-6 * self._floor(nearest_zero)
         )
         self.on_probes = self.target(domain.probes)
         self.precise_spread = cache(lambda count: self.precise_target(domain.spread(count)))

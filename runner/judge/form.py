@@ -14,7 +14,9 @@ _IDENTICAL = 1e-40
 _DRIFT = 1e6
 _STEPS = 150
 _TWELFTHS, _NEAR = (3, 4, 6, 8, 9, 18, *range(12, 200, 12)), 3e-3
-_SATURATING = {"tanh": 20, "erf": 5, "exp": 20}
+# Beyond these arguments a function cannot be told from its asymptote.
+_SATURATING = {"tanh": 20, "sinh": 20, "cosh": 20, "erf": 5, "atan": 1e12}
+_SETTLED = 1e-6
 
 
 def same_form_when_close(formula: Expr, law: Law, tolerance: float) -> bool:
@@ -69,7 +71,8 @@ def _few_free(constants: Array) -> tuple[Array, Array]:
 def _converges(program: Program, start: Array, groups: Array | None, law: Law) -> bool:
     formula, goal = program.formula, None
     target: Target = law.precise_spread(_enough(program))
-    for constants, error in islice(refinements(program, start, target, groups), _STEPS):
+    steps = refinements(program, start, target, groups)
+    for constants, error in islice(steps, _STEPS):
         # A limit that starts far along would reach any fixed goal before its constants drift.
         goal = goal or np.clip(1e-25 * error, _IDENTICAL**2, _IDENTICAL)
         moved = np.abs(constants.astype(float) / program.constants)
@@ -79,9 +82,13 @@ def _converges(program: Program, start: Array, groups: Array | None, law: Law) -
             rest = gather(program.with_constants(np.where(vanished, 0, constants)))
             return rest.size < formula.size and _identical(rest, law)
         if error < goal:
-            return not _saturated(program, constants, target) and _everywhere(
-                program, constants, law
+            # At a root the constants come to rest; on the way to a limit they keep moving.
+            following, _ = next(steps, (constants, error))
+            settled = np.all(np.abs((following / constants).astype(float) - 1) < _SETTLED)
+            limit = not settled or _saturated(program, constants, target) > _saturated(
+                law.truth, precise(law.truth.constants), target
             )
+            return not limit and _everywhere(program, constants, law)
     return False
 
 
@@ -92,17 +99,23 @@ def _everywhere(program: Program, constants: Array, law: Law) -> bool:
     return worst.size <= tolerance
 
 
-def _saturated(program: Program, constants: Array, target: Target) -> bool:
-    """Whether a part such as tanh(100*E) only stands in for its limit, beyond any precision."""
-    steps = [index for index, (node, _) in enumerate(program.steps) if node.op in _SATURATING]
-    if not steps:
-        return False
+def _saturated(program: Program, constants: Array, target: Target) -> int:
+    """How many parts, such as tanh(100*E), stand in for their limit beyond any precision."""
+    steps = [
+        index
+        for index, (node, _) in enumerate(program.steps)
+        if node.op in (*_SATURATING, "exp", "pow") and node.names
+    ]
     values = program.trace(target.columns, constants)
-    weights = np.abs(program.sensitivities(values, steps) / target.scale)
+    weights = np.abs(program.sensitivities(values, steps) / target.scale) if steps else []
+    count = 0
     for index, weight in zip(steps, weights, strict=True):
-        node, [operand] = program.steps[index]
-        negligible = node.op != "exp" or np.max(weight * values[index]) < 1e-20
-        far = np.min(np.abs(values[operand])) > _SATURATING[node.op]
-        if far and negligible and np.max(weight) > 1e-30 and node.names:
-            return True
-    return False
+        node, (operand, *_) = program.steps[index]
+        if node.op in _SATURATING:
+            far = np.min(np.abs(values[operand])) > _SATURATING[node.op]
+        else:  # an exponential or a power that has died away, or is divided away
+            size = np.abs(values[index])
+            extreme = np.max(size) < 1e-9 or np.min(size) > 1e9
+            far = extreme and np.max(weight * size) < 1e-20
+        count += bool(far and (np.max(weight) > 1e-30 or np.min(np.abs(values[index])) > 1e9))
+    return count

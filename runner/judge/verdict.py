@@ -17,6 +17,7 @@ from runner.judge.deadline import OutOfTime, time_limit
 from runner.judge.domain import Law, law_of
 from runner.judge.form import same_form_when_close, same_form_when_far
 from runner.judge.typeset import mathml
+from runner.problems.catalogue import load_problem
 from runner.problems.dimensions import dimension_fault
 from runner.problems.problem import Problem
 
@@ -41,6 +42,7 @@ class Verdict:
     up_to_constant: bool = field(repr=False)
     formula: Expr = field(repr=False)
     problem: Problem = field(repr=False, compare=False)
+    noise: float = field(repr=False)
 
     @property
     def recovered(self) -> bool:
@@ -51,19 +53,27 @@ class Verdict:
         """The formula made readable, as `.text` and `.latex`."""
         from runner.judge.tidy import tidy  # imports SymPy, which the verdict does not need
 
-        return tidy(self.formula, self.problem)
+        # What is dropped must not be the very flaw, nor a small term of the law.
+        for negligible in (1e-3, 1e-6, 1e-13):
+            shown = tidy(self.formula, self.problem, negligible)
+            if shown.symbolic is None or self.status == "undecided":
+                break
+            if assess(self.problem, shown.text, self.noise, 1).recovered == self.recovered:
+                break
+        return shown
 
     def _repr_html_(self) -> str:
         return f"<p>{mathml(self.tidy.latex)}</p><p><b>{self.status}</b>: {escape(self.reason)}</p>"
 
 
 def assess(
-    problem: Problem, expression: str, noise: float = 0.0, seconds: float = TIME_LIMIT
+    problem: Problem | str, expression: object, noise: float = 0.0, seconds: float = TIME_LIMIT
 ) -> Verdict:
     """Judge a formula in the problem's inputs. `noise` widens the tolerance to that level."""
+    problem = problem if isinstance(problem, Problem) else load_problem(problem)
     if problem.truth is None:
         raise InputError(f"{problem.name} has no truth to judge against")
-    written = problem.parse(expression)
+    written = problem.parse(str(expression))
     formula = problem.numeric(written)
     try:
         with time_limit(seconds), high_precision(), np.errstate(all="ignore"):
@@ -72,7 +82,9 @@ def assess(
         status, reason, loosely = "undecided", f"the judge needed more than {seconds:g} s", False
     except (ArithmeticError, ValueError, RecursionError) as error:
         status, reason, loosely = "undecided", f"the judge failed: {error!r}", False
-    return Verdict(status, reason, *check_dimensions(written, problem), loosely, formula, problem)
+    return Verdict(
+        status, reason, *check_dimensions(written, problem), loosely, formula, problem, noise
+    )
 
 
 def check_dimensions(formula: Expr, problem: Problem) -> tuple[bool | None, str | None]:

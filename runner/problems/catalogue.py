@@ -11,7 +11,7 @@ from runner.errors import InputError, unknown
 from runner.expressions import Expr, evaluate
 from runner.files import convert, read_config
 from runner.problems.dimensions import dimension_fault
-from runner.problems.problem import Definition, Problem, Range, Variable, amount
+from runner.problems.problem import Constant, Definition, Problem, Range, Variable, amount
 from runner.problems.units import radians_in
 
 MAX_VARIABLES = 200
@@ -26,6 +26,11 @@ def load_problem(source: str | Path) -> Problem:
 
 
 def build_problem(name: str, fields: Mapping[str, Any]) -> Problem:
+    for group, kind in (("variables", Variable), ("constants", Constant)):
+        # msgspec does not say which entry of a mapping is at fault.
+        entries = convert(fields.get(group, {}), dict[str, Any], f"problem {name}: {group}")
+        for entry, value in entries.items():
+            convert(value, kind, f"problem {name}: {group}.{entry}")
     problem = Problem(name, convert(fields, Definition, f"problem {name}"))
     try:
         _check_names(problem)
@@ -44,7 +49,7 @@ def _check_names(problem: Problem) -> None:
         raise InputError(f"it must have 1 to {MAX_VARIABLES} variables")
     for name in [*names, problem.target]:
         if not name.isidentifier() or name == "pi":
-            raise InputError(f"{name!r} cannot be a name; use letters, digits and _")
+            raise InputError(f"{name!r} cannot be a name; use letters, digits and _, but not pi")
     for name in problem.inputs:
         if name not in definition.variables:
             raise unknown("input", name, definition.variables)

@@ -92,6 +92,8 @@ def _points(roles: Roles, notes: list[str]) -> Points:
     if not given.any():
         notes += ["the error bars are all zero or missing, and are not used"] * bool(roles.errors)
         return Points(X, y)[complete]
+    used = ", ".join(dict.fromkeys(column.header for column in roles.errors[:12]))
+    notes.append(f"error bars from: {used}{', ...' * (len(roles.errors) > 12)}")
     if len(bare := np.flatnonzero(complete & ~given)):
         errors[bare] = np.median(errors[given])
         notes.append(
@@ -105,8 +107,8 @@ def _total_error(roles: Roles, y: Array) -> Array:
     sources = defaultdict(list)
     for index, column in enumerate(roles.errors):
         sizes = np.abs(np.nan_to_num(roles.sheet.numbers(column, percent_of=y)))
-        if column.unit == "%" and roles.target.unit != "%":
-            sizes *= np.abs(y) / 100
+        if share := _share_of_target(column, roles.target):
+            sizes *= share * np.abs(y)
         elif column.unit and column.unit.lower() != (roles.target.unit or column.unit).lower():
             raise InputError(
                 f"the errors in {column.header!r} must be in % or in the target's unit"
@@ -119,6 +121,16 @@ def _total_error(roles: Roles, y: Array) -> Array:
     for sides in sources.values():
         total = np.hypot(total, np.mean(sides, axis=0))
     return total
+
+
+def _share_of_target(error: Column, target: Column) -> float | None:
+    """What 1 stands for in a column of relative errors."""
+    if any(str(cell).rstrip().endswith("%") for cell in error.cells[:100]):
+        return None  # each cell says so itself
+    words = set(re.findall(r"[a-z]+|%", error.header.lower()))
+    if words & {"%", "percent", "pct"} and target.unit != "%":
+        return 0.01
+    return 1.0 if words & {"rel", "relative", "frac", "fractional"} and not error.unit else None
 
 
 def _names(columns: list[Column], notes: list[str]) -> list[str]:

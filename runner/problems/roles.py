@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -13,6 +14,8 @@ from runner.problems.sheets import Column, Sheet
 _ERROR_WORD = re.compile(
     r"(?:^|[\W_])(?:err|errors?|unc|uncert|uncertaint(?:y|ies)|stat|syst?)(?:[\W_\d]|$)|\s[+-]$|^(?:±|\+-|\+/-)"
 )
+_OTHERS_ERROR = re.compile(r"(?!stat|sys|tot|lumi|rel)[^_]+_(err|unc)\w*")
+_TOTAL = re.compile(r"(?!.*(stat|sys))(\w+_)?tot(al)?(_\w+)?")
 _Names = str | int | list[str | int] | None
 
 
@@ -84,8 +87,12 @@ def assign_roles(sheets: list[Sheet], reading: Reading) -> Roles:
         raise InputError("a column may be named only once among target, inputs and errors")
     free = [column for column in sheet.columns if id(column) not in map(id, taken)]
     others = [column for column in sheet.columns if column is not target and not _is_error(column)]
-    bars = [column for column in free if _is_error(column) or _owner(column, [target, *others])]
-    errors = named.get("error", [bar for bar in bars if not _owner(bar, others)])
+    # dV is an error only where the target's has such a name; else it may be a difference.
+    short = any(column.label.lower() == f"d{target.label.lower()}" for column in free)
+    bars = [c for c in free if _is_error(c) or _is_error_of(c, [target, *others], short)]
+    errors = named.get("error")
+    if errors is None:
+        errors = _own_errors([b for b in bars if not _is_error_of(b, others, short)], target, sheet)
     inputs = named.get("input", [c for c in free if _is_quantity(c) and id(c) not in map(id, bars)])
     if not inputs:
         raise InputError(f"{sheet.source} has no column left to be an input")
@@ -105,15 +112,31 @@ def _is_error(column: Column) -> bool:
     return bool(_ERROR_WORD.search(column.label.lower()))
 
 
-def _owner(column: Column, owners: list[Column]) -> bool:
+def _own_errors(bars: list[Column], target: Column, sheet: Sheet) -> list[Column]:
+    """Of the error columns that no input claims, those that make up the target's error."""
+    before = [id(column) for column in takewhile(lambda c: c is not target, sheet.columns)]
+    any_named = any(_is_error_of(bar, [target], short=True) for bar in bars)
+    for bar in [] if sheet.target else bars:
+        foreign = any_named and _OTHERS_ERROR.fullmatch(usable_name(bar.label).lower())
+        if (foreign or id(bar) in before) and not _is_error_of(bar, [target], short=True):
+            raise InputError(
+                f"{sheet.source}: {bar.header!r} may not be the error of {target.label!r}; "
+                "name the target's error columns with errors=[...]"
+            )
+    # A total already holds its parts.
+    totals = [bar for bar in bars if _TOTAL.fullmatch(usable_name(bar.label).lower())]
+    return totals or bars
+
+
+def _is_error_of(column: Column, owners: list[Column], short: bool) -> bool:
     """Whether the column is named as the error of one of these, as x_err, yerr and sigma_y are."""
     label = usable_name(column.label).lower()
     for owner in owners:
         name = re.escape(usable_name(owner.label).lower())
-        short = f"|d{name}|{name}err\\w*" if name == "y" or name == "x" else ""
-        if re.fullmatch(
-            f"{name}_(err|unc|stat|sys|sigma|std|sd)\\w*|(err|error|unc|sigma)_{name}{short}", label
-        ):
+        forms = f"{name}_(err|unc|stat|sys|sigma|std|sd)\\w*|(err|error|unc|sigma)_{name}"
+        if short or name in ("x", "y"):
+            forms += f"|d{name}|{name}err\\w*"
+        if re.fullmatch(forms, label):
             return True
     return False
 

@@ -3,17 +3,20 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from runner.errors import InputError
 from runner.expressions import Array
+from runner.problems.units import is_unit
 
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 200
 
 _MISSING = frozenset(["", "-", "--", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none"])
 _BRACKETED = re.compile(r"(.*?)\s*\[([^\[\]]*)\](.*)", re.DOTALL)
+_PARENTHESISED = re.compile(r"(.*\S)\s+\(([^()]+)\)()")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+")
 
 
@@ -25,13 +28,18 @@ class Column:
     @property
     def label(self) -> str:
         """The header without its unit."""
-        parts = _BRACKETED.fullmatch(self.header)
+        parts = self._parts
         return " ".join((parts[1] + parts[3] if parts else self.header).split())
 
     @property
     def unit(self) -> str | None:
-        parts = _BRACKETED.fullmatch(self.header)
-        return parts[2].strip() if parts else None
+        return self._parts[2].strip() if self._parts else None
+
+    @cached_property
+    def _parts(self) -> re.Match[str] | None:
+        """Round brackets may hold anything, so they count only around a unit."""
+        parts = _PARENTHESISED.fullmatch(self.header)
+        return _BRACKETED.fullmatch(self.header) or (parts if parts and is_unit(parts[2]) else None)
 
 
 @dataclass(frozen=True)

@@ -49,12 +49,13 @@ def read_memory(data: Any) -> Sheet:
     """A DataFrame, a mapping of names to columns, a pair (X, y), or an array with y last."""
     if isinstance(data, tuple) and len(data) == 2:
         X, y = data
-        inputs = _named(X) if hasattr(X, "items") else _numbered(np.asarray(X))
-        columns = [*inputs, Column(str(getattr(y, "name", None) or "y"), np.ravel(y))]
+        inputs = _named(X) if hasattr(X, "items") else _numbered(_array(X))
+        values = _array(_aligned(y, X)).ravel()
+        columns = [*inputs, Column(str(getattr(y, "name", None) or "y"), values)]
     elif hasattr(data, "items"):
         columns = _named(data)
     else:
-        *inputs, last = _numbered(np.asarray(data))
+        *inputs, last = _numbered(_array(data))
         columns = [*inputs, Column("y", last.cells)]
     shapes = {np.shape(column.cells) for column in columns}
     if len(shapes) != 1 or len(shape := next(iter(shapes))) != 1:
@@ -66,8 +67,34 @@ def read_memory(data: Any) -> Sheet:
     return Sheet("the data", columns, range(shape[0]), "row", target)
 
 
+def _array(values: Any) -> np.ndarray[Any, Any]:
+    """Masked values become missing ones."""
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise InputError(
+            "data must be a table or a tuple (X, y); for error bars, give named columns"
+        ) from None
+    if array.dtype.kind in "mM":
+        raise InputError("the data hold dates or times; convert them to numbers")
+    return np.where(values.mask, np.nan, array) if np.ma.is_masked(values) else array
+
+
+def _aligned(y: Any, X: Any) -> Any:
+    """Rows that pandas has labelled are paired by label."""
+    if not (hasattr(X, "reindex") and hasattr(y, "reindex")) or y.index.equals(X.index):
+        return y
+    if not (y.index.is_unique and X.index.sort_values().equals(y.index.sort_values())):
+        raise InputError("X and y have different indexes; align them, or pass y.to_numpy()")
+    return y.reindex(X.index)
+
+
 def _named(table: Any) -> list[Column]:
-    return [Column(str(header), np.asarray(cells)) for header, cells in table.items()]
+    if hasattr(table, "to_frame"):
+        table = table.to_frame()
+    if hasattr(table, "reset_index") and any(table.index.names):
+        table = table.reset_index(allow_duplicates=True)
+    return [Column(str(header), _array(cells)) for header, cells in table.items()]
 
 
 def _numbered(table: np.ndarray[Any, Any]) -> list[Column]:

@@ -76,6 +76,14 @@ def _read(unit: str) -> pint.Unit:
         raise InputError(f"cannot read the unit {unit!r}: {error}") from None
 
 
+def is_unit(text: str) -> bool:
+    try:
+        _read(respelt(text))
+    except InputError:
+        return False
+    return True
+
+
 def dimension(unit: str, natural: bool) -> Array:
     """Powers of BASES. With ħ = c = 1, mass is an energy, and length and time its inverse."""
     powers = np.array([_read(unit).dimensionality.get(f"[{base}]", 0) for base in BASES], float)
