@@ -188,4 +188,4 @@ def test_the_tidy_formula_is_short_but_hides_no_flaw():
     assert (verdict.status, verdict.tidy.text) == ("exact", "E**2*(x - 1)/2")
     assert verdict.tidy.latex == r"\frac{E^{2} \left(x - 1\right)}{2}"
     flawed = assess("t_cos", "(x*E - E)*(E*0.49999997) + 1e-9/(x - 0.5)")
-    assert (flawed.status, "e-9" in flawed.tidy.text) == ("form", True)
+    assert (flawed.status, "x - 1/2" in flawed.tidy.text) == ("form", True)

@@ -30,6 +30,10 @@ class Domain:
         self.probes = probes[problem.allows(problem.at(probes))]
         self.columns = problem.at(self.probes)
         self._cloud = self.probes[self._rng.integers(len(self.probes), size=(_ZOOMS, _CLOUD))]
+        # In a box, half of the steps follow one axis, which a narrow valley often does too.
+        self._axes = np.ones((_CLOUD, len(problem.ranges)))
+        if problem.hull is None:
+            self._axes[::2] = np.resize(np.eye(len(problem.ranges)), self._axes[::2].shape)
 
     def _in_box(self) -> Array:
         """Random points, then corners, then points on and ever nearer to the faces."""
@@ -72,14 +76,13 @@ class Domain:
             if not len(rows):
                 break
             # Steps towards other points of the domain stay inside a box or a hull.
-            cloud = best[:, None] + reach * (towards - best[:, None])
+            cloud = best[:, None] + reach * self._axes * (towards - best[:, None])
             columns, each = self.problem.at(cloud), np.arange(len(rows))
             found = sizes(columns)[rows, each]
             found = np.where(self.problem.allows(columns) & ~np.isnan(found), found, math.inf)
-            # A long step that helps shows that the minimum is not yet within reach.
-            lengths = np.linalg.norm(towards - best[:, None], axis=2)
+            # Progress in a cloud of like values shows that the minimum is not yet within reach.
             better = found.min(1) < least
-            far = better & (lengths[each, found.argmin(1)] > np.median(lengths, axis=1))
+            far = (found.min(1) < 0.97 * least) & (found.max(1) < 100 * least)
             reach = reach / np.where(far, 1, _SHRINK)[:, None, None]
             best = np.where(better[:, None], cloud[each, found.argmin(1)], best)
             least = np.minimum(found.min(1), least)

@@ -18,7 +18,7 @@ from runner.judge.domain import domain_of
 from runner.problems.problem import Problem
 
 _NEGLIGIBLE = 1e-3
-_DIGITS = 6
+_DIGITS, _ROUNDING = 6, 1e-5
 _LARGEST, _LARGEST_EXPANDED, _HIGHEST_DEGREE = 300, 100, 100
 _TIME_LIMIT = 2.0
 _FUNCTIONS = {
@@ -66,7 +66,8 @@ def tidy(formula: Expr, problem: Problem, negligible: float = _NEGLIGIBLE) -> Ti
 
     def is_faithful(rewrite: Expr) -> bool:
         gaps = np.abs(evaluate(rewrite, columns) - values)
-        return bool(np.all((gaps <= np.fmax(allowed, negligible * sizes))[np.isfinite(values)]))
+        rounding = max(negligible, _ROUNDING) * sizes
+        return bool(np.all((gaps <= np.fmax(allowed, rounding))[np.isfinite(values)]))
 
     best = Tidy(formula.text(_DIGITS), formula.size, None)
     try:
