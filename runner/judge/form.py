@@ -69,7 +69,7 @@ def _few_free(constants: Array) -> tuple[Array, Array]:
 
 
 def _converges(program: Program, start: Array, groups: Array | None, law: Law) -> bool:
-    formula, goal = program.formula, None
+    formula, goal, previous = program.formula, None, np.inf
     target: Target = law.precise_spread(_enough(program))
     steps = refinements(program, start, target, groups)
     for constants, error in islice(steps, _STEPS):
@@ -82,14 +82,22 @@ def _converges(program: Program, start: Array, groups: Array | None, law: Law) -
             rest = gather(program.with_constants(np.where(vanished, 0, constants)))
             return rest.size < formula.size and _identical(rest, law)
         if error < goal:
-            # At a root the constants come to rest; on the way to a limit they keep moving.
-            following, _ = next(steps, (constants, error))
-            settled = np.all(np.abs((following / constants).astype(float) - 1) < _SETTLED)
-            limit = not settled or _saturated(program, constants, target) > _saturated(
-                law.truth, precise(law.truth.constants), target
-            )
+            # At a root the constants come to rest; on the way to a limit they creep on.
+            creeping = error > 1e-6 * previous and _moves(constants, next(steps, None))
+            limit = creeping or _stands_in_for_a_limit(program, constants, law, target)
             return not limit and _everywhere(program, constants, law)
+        previous = error
     return False
+
+
+def _moves(constants: Array, step: tuple[Array, float] | None) -> bool:
+    return bool(step and np.any(np.abs((step[0] / constants).astype(float) - 1) > _SETTLED))
+
+
+def _stands_in_for_a_limit(program: Program, constants: Array, law: Law, target: Target) -> bool:
+    """The law itself may be saturated on its domain."""
+    count = _saturated(program, constants, target)
+    return count > 0 and count > _saturated(law.truth, precise(law.truth.constants), target)
 
 
 def _everywhere(program: Program, constants: Array, law: Law) -> bool:
@@ -100,22 +108,19 @@ def _everywhere(program: Program, constants: Array, law: Law) -> bool:
 
 
 def _saturated(program: Program, constants: Array, target: Target) -> int:
-    """How many parts, such as tanh(100*E), stand in for their limit beyond any precision."""
-    steps = [
-        index
-        for index, (node, _) in enumerate(program.steps)
-        if node.op in (*_SATURATING, "exp", "pow") and node.names
-    ]
+    """How many parts, such as tanh(100*E), cannot be told from their limit in any precision."""
     values = program.trace(target.columns, constants)
-    weights = np.abs(program.sensitivities(values, steps) / target.scale) if steps else []
+    far = []
+    for index, (node, operands) in enumerate(program.steps):
+        if node.op in _SATURATING and node.names:
+            far += [index] * bool(np.min(np.abs(values[operands[0]])) > _SATURATING[node.op])
+        elif node.op in ("exp", "pow") and node.names:
+            far += [index] * bool(np.min(np.abs(np.log(np.abs(values[index].astype(float))))) > 20)
     count = 0
-    for index, weight in zip(steps, weights, strict=True):
-        node, (operand, *_) = program.steps[index]
-        if node.op in _SATURATING:
-            far = np.min(np.abs(values[operand])) > _SATURATING[node.op]
-        else:  # an exponential or a power that has died away, or is divided away
-            size = np.abs(values[index])
-            extreme = np.max(size) < 1e-9 or np.min(size) > 1e9
-            far = extreme and np.max(weight * size) < 1e-20
-        count += bool(far and (np.max(weight) > 1e-30 or np.min(np.abs(values[index])) > 1e9))
+    for index, slope in zip(far, program.sensitivities(values, far) if far else [], strict=True):
+        weight, size = np.abs(slope / target.scale), np.abs(values[index])
+        # A coefficient of 0 removes a part; a power counts only once it has died away.
+        present = np.max(weight) > 1e-30 or np.min(size) > 1e9
+        spent = program.steps[index][0].op in _SATURATING or np.max(weight * size) < 1e-20
+        count += bool(present and spent)
     return count
