@@ -2,7 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import Any
+
+from runner.files import read_config
 
 _NAMED_GROUPS = ("backend", "protocol", "sampling")
 _USUAL = {"protocol": "raw", "sampling": "default", "noise": "0"}
@@ -39,8 +42,15 @@ def setting_labels(rows: Iterable[Mapping[str, Any]]) -> dict[str, str]:
 
 
 def _stands_out(key: str, value: object, peers: list[Mapping[str, Any]]) -> bool:
-    """A step that is on goes without saying."""
-    return str(value) != "True" and any(str(peer.get(key)) != str(value) for peer in peers)
+    """A step of a protocol that is left as it is goes without saying."""
+    usual = _usual_steps().get(key) == _short(value)
+    return not usual and any(str(peer.get(key)) != str(value) for peer in peers)
+
+
+@cache
+def _usual_steps() -> dict[str, str]:
+    steps = read_config("protocol", "physics")
+    return {f"protocol.{name}": _short(value) for name, value in steps.items()}
 
 
 def _short(value: object) -> str:
