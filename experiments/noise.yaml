@@ -8,7 +8,7 @@ hydra:
   sweeper:
     params:
       protocol: physics
-      seed: range(8)
+      seed: range(6)
       noise: 0.0,0.001,0.01,0.1
       sampling.points: 20,100,500
       problem: bhabha_stu,emu_cos,mupp_theta

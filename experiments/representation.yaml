@@ -8,6 +8,6 @@ hydra:
   sweeper:
     params:
       protocol: raw_matched,physics
-      seed: range(20)
+      seed: range(15)
       sampling.energy: 1,null
       problem: emu_theta,emu_cos,emu_stu,mupp_theta,mupp_cos,mupp_stu

@@ -8,6 +8,6 @@ hydra:
   sweeper:
     params:
       protocol: physics
-      seed: range(12)
+      seed: range(10)
       sampling.window: "[10,60],[65,115],[120,170],[30,150],[80,100],[88,92]"
       problem: moller_cos,bhabha_cos,emu_cos,mupp_cos

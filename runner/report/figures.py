@@ -133,6 +133,7 @@ def _truncation(runs: pd.DataFrame, read: Callable[[str], Record]) -> Picture:
     image = right.imshow(
         shares, "Blues", aspect="auto", vmin=0, vmax=1, extent=(10, 170, len(series) - 0.5, -0.5)
     )
+    image.set_interpolation("nearest")
     right.set(xlabel="θ [deg]; the line marks the training window", yticks=[])
     figure.colorbar(image, label="runs within 10% of the truth", format=PercentFormatter(1))
     return Picture(
