@@ -1,6 +1,7 @@
 """What the tests share besides fixtures."""
 
 import re
+import signal
 import socket
 import subprocess
 import sys
@@ -32,6 +33,8 @@ def documented(page, name):
 def start(*arguments, **options):
     command = [sys.executable, "-m", "runner", *map(str, arguments)]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    # A shell's background jobs ignore Ctrl-C, and so would their children.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     return subprocess.Popen(command, start_new_session=True, **pipes, **options)
 
 

@@ -22,6 +22,8 @@ def setting_labels(rows: Iterable[Mapping[str, Any]]) -> dict[str, str]:
             unusual = key in _USUAL and _short(row.get(key)) != _USUAL[key]
             if str(row.get(key)) in values and (len(values) > 1 or unusual):
                 words.append(f"{key}={_short(row[key])}")
+        if row["sampling"] == "measured" and len({s["sampling"] for s in settings.values()}) > 1:
+            words.append("on measurements")
         for group in _NAMED_GROUPS:
             # A protocol's preset changes the backend's options, and is named already.
             same = (group, "protocol") if group == "backend" else (group,)
