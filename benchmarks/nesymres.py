@@ -59,5 +59,6 @@ if __name__ == "__main__":
     compare(MINI, clone, request, whole_fit=True)
     with tempfile.TemporaryDirectory() as folder:
         torch.manual_seed(0)
-        torch.save({"state_dict": Network(FULL).state_dict()}, path := Path(folder, "random.ckpt"))
+        content = {**checkpoint.LIGHTNING_STAMP, "state_dict": Network(FULL).state_dict()}
+        torch.save(content, path := Path(folder, "random.ckpt"))
         compare(path, clone, request, whole_fit=False)

@@ -11,6 +11,8 @@ from torch import Tensor
 from adapters.contract import Unavailable
 from adapters.nesymres.network import BITS, Network, Sizes
 
+# The authors' code loads through Lightning, which refuses a checkpoint without this.
+LIGHTNING_STAMP = {"pytorch-lightning_version": "1.9.5"}
 _CALLBACK = "pytorch_lightning.callbacks.model_checkpoint.ModelCheckpoint"
 
 

@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from adapters.nesymres.checkpoint import LIGHTNING_STAMP
 from adapters.nesymres.network import Network, Sizes
 from adapters.nesymres.vocabulary import END, PAD, START, WORDS
 from experiments.mini.formulas import Skeleton, example, skeletons
@@ -74,7 +75,7 @@ def train(pool: list[Skeleton], steps: int, out: Path) -> None:
             minutes, recent = (time.monotonic() - started) / 60, np.mean(losses[-REPORT_EVERY:])
             print(f"step {step}  {minutes:.1f} min  loss {recent:.4f}", flush=True)
             weights = {name: tensor.half() for name, tensor in network.state_dict().items()}
-            torch.save({"state_dict": weights}, out)
+            torch.save({**LIGHTNING_STAMP, "state_dict": weights}, out)
 
 
 if __name__ == "__main__":
