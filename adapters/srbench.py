@@ -65,7 +65,7 @@ class SRBench(Engine):
         takes_table = "X" in inspect.signature(method.model).parameters
         text = str(method.model(estimator, frame) if takes_table else method.model(estimator))
         predicted = np.asarray(estimator.predict(table[:CHECKED_ROWS]), float).reshape(-1, 1)
-        readings = list(_readings(text, inputs, target))
+        readings = list(dict.fromkeys(_readings(text, inputs, target)))
         best = Candidate(readings[0], target.inverse_transform(predicted).ravel())
         settings = estimator.get_params(deep=False) if hasattr(estimator, "get_params") else {}
         return Answer(best, settings=settings, readings=readings)

@@ -32,7 +32,7 @@ from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
 from runner import folders
 from runner.errors import InputError, unknown
-from runner.files import convert, read_config
+from runner.files import YAML_SUFFIXES, convert, read_config
 from runner.job import GROUPS, Job, Settings, build_job
 from runner.problems.sheets import Sheet
 
@@ -182,7 +182,7 @@ def _requoted(value: str) -> str:
 
 def _option(group: str, value: str, options: list[str]) -> str:
     path = Path(value).expanduser()
-    if group not in GROUPS or path.suffix.lower() not in (".yaml", ".yml"):
+    if group not in GROUPS or path.suffix.lower() not in YAML_SUFFIXES:
         if value not in options:
             raise unknown(
                 group, value, [name for name in options if not name.startswith(_OWN_FILE)]

@@ -13,6 +13,7 @@ from runner.folders import CONF
 T = TypeVar("T")
 
 MAX_YAML_BYTES = 50_000_000
+YAML_SUFFIXES = (".yaml", ".yml")
 
 
 def options_in(group: str) -> list[str]:

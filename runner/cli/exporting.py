@@ -6,10 +6,11 @@ import numpy as np
 
 from runner.config import job_for, quoted
 from runner.errors import InputError
+from runner.files import YAML_SUFFIXES
 
 
 def export_command(problem: str, out: str, overrides: list[str]) -> None:
-    if out.lower().endswith((".yaml", ".yml")):  # it might be the problem's own file
+    if out.lower().endswith(YAML_SUFFIXES):  # it might be the problem's own file
         raise InputError(f"export writes CSV, so --out cannot be {out}")
     job = job_for([f"problem={quoted(problem)}", *overrides])
     points, target = job.dataset().train, job.problem.target

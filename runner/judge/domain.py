@@ -81,10 +81,9 @@ class Domain:
             found = sizes(columns)[rows, each]
             found = np.where(self.problem.allows(columns) & ~np.isnan(found), found, math.inf)
             # Progress in a cloud of like values shows that the minimum is not yet within reach.
-            better = found.min(1) < least
             far = (found.min(1) < 0.97 * least) & (found.max(1) < 100 * least)
             reach = reach / np.where(far, 1, _SHRINK)[:, None, None]
-            best = np.where(better[:, None], cloud[each, found.argmin(1)], best)
+            best = np.where((found.min(1) < least)[:, None], cloud[each, found.argmin(1)], best)
             least = np.minimum(found.min(1), least)
             visited.append(best)
             falling = (far | (found.max(1) > 1.2 * least)) & (reach.ravel() > 1e-11)

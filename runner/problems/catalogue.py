@@ -9,7 +9,7 @@ import numpy as np
 
 from runner.errors import InputError, unknown
 from runner.expressions import Expr, evaluate
-from runner.files import convert, read_config
+from runner.files import YAML_SUFFIXES, convert, read_config
 from runner.problems.dimensions import dimension_fault
 from runner.problems.problem import Constant, Definition, Problem, Range, Variable, amount
 from runner.problems.units import radians_in
@@ -21,7 +21,7 @@ _TRIAL_POINTS = 4096
 def load_problem(source: str | Path) -> Problem:
     """A problem of the benchmark by name, or the user's own from a YAML file."""
     path = Path(source).expanduser()
-    is_file = path.suffix.lower() in (".yaml", ".yml")
+    is_file = path.suffix.lower() in YAML_SUFFIXES
     return build_problem(path.stem, read_config("problem", path if is_file else str(source)))
 
 

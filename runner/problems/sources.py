@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from runner.errors import InputError
-from runner.files import MAX_YAML_BYTES, parse_yaml
+from runner.files import MAX_YAML_BYTES, YAML_SUFFIXES, parse_yaml
 from runner.problems import hepdata
 from runner.problems.delimited import read_delimited
 from runner.problems.sheets import Column, Sheet, check_size
@@ -18,7 +18,7 @@ MAX_BYTES = 500_000_000
 
 def read_file(path: Path) -> list[Sheet]:
     compressed = path.suffix.lower() == ".gz"
-    is_yaml = Path(path.stem if compressed else path).suffix.lower() in (".yaml", ".yml")
+    is_yaml = Path(path.stem if compressed else path).suffix.lower() in YAML_SUFFIXES
     limit = MAX_YAML_BYTES if is_yaml else MAX_BYTES
     too_large = InputError(f"{path.name} is larger than {limit // 10**6} MB")
     try:
